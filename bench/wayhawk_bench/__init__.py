@@ -1,0 +1,1 @@
+"""Tasks, baselines, scoring, reports and profiling."""

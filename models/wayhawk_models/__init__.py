@@ -1,0 +1,1 @@
+"""Model bundles, their pre- and post-processing, and the inference back ends."""

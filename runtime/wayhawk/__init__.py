@@ -1,0 +1,1 @@
+"""Wayhawk flies a drone to what its operator names."""

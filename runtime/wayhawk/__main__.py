@@ -1,0 +1,3 @@
+from wayhawk.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Goal text to a typed mission."""

@@ -1,0 +1,96 @@
+"""A goal as it was understood. Directions are judged from the pose at which their step begins."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+RelationKind = Literal["near", "left_of", "right_of", "behind", "in_front_of", "between", "on", "under"]
+Measure = Literal["distance", "size", "height", "leftness"]
+
+COLORS = ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "grey", "white")
+MATERIALS = ("wooden", "metal", "plastic", "cardboard", "glass", "fabric", "concrete", "rubber")
+
+
+@dataclass(frozen=True)
+class Relation:
+    kind: RelationKind
+    anchors: tuple["Thing", ...]
+    """Two for `between`. None at all means the drone itself: "on your left", "behind you"."""
+    negated: bool = False
+
+
+@dataclass(frozen=True)
+class Rank:
+    """Picks by order: "second nearest" is place 2 by least distance; "the big crate" is the greatest size."""
+
+    measure: Measure
+    greatest: bool
+    place: int = 1
+    anchor: "Thing | None" = None
+    """What distance is measured from, when it is not the drone."""
+
+
+@dataclass(frozen=True)
+class Thing:
+    noun: str
+    """Any phrase, as the vision models get it: "crate", "table with a monitor", "something to sit on"."""
+    color: str | None = None
+    """One of COLORS."""
+    material: str | None = None
+    """One of MATERIALS."""
+    relations: tuple[Relation, ...] = ()
+    rank: Rank | None = None
+    excluding: tuple["Thing", ...] = ()
+    """Objects that fit any of these are wrong: "a barrel that is not red" excludes the red barrel."""
+    other: bool = False
+    """Not one that has been visited already."""
+
+
+@dataclass(frozen=True)
+class GoTo:
+    thing: Thing
+
+
+@dataclass(frozen=True)
+class Move:
+    forward: float = 0.0
+    left: float = 0.0
+    up: float = 0.0
+
+
+@dataclass(frozen=True)
+class Turn:
+    angle: float
+    """Positive turns left; may pass a full circle."""
+
+
+@dataclass(frozen=True)
+class Wait:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class ReturnToStart:
+    pass
+
+
+@dataclass(frozen=True)
+class Land:
+    pass
+
+
+Step = GoTo | Move | Turn | Wait | ReturnToStart | Land
+
+
+@dataclass(frozen=True)
+class KeepAway:
+    thing: Thing
+    distance: float = 2.0
+
+
+@dataclass(frozen=True)
+class Mission:
+    text: str
+    steps: tuple[Step, ...]
+    keep_away: tuple[KeepAway, ...] = ()
+    never: tuple[Thing, ...] = ()
+    """Never a destination, in any step: "don't go to the desk"."""

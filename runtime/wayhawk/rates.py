@@ -1,0 +1,26 @@
+"""Every loop's rate and budget, and how old its results may grow."""
+
+from dataclasses import dataclass
+
+CONTROL_PERIOD = 0.05
+MAPPING_PERIOD = 0.1
+PLANNING_PERIOD = 0.5
+DETECTION_PERIOD = 1.0
+"""The longest pause between detections, however little the view changes: each one looks for people."""
+
+MAX_POSE_AGE = 0.3
+MAX_DEPTH_AGE = 0.6
+MAX_FREE_SPACE_AGE = 2.0
+SLOW_DETECTION_AGE = 1.6
+MAX_DETECTION_AGE = 2.0
+
+
+@dataclass(frozen=True)
+class Latencies:
+    """Seconds per call of each stage: the budgets in flight, and what simulated time charges by default."""
+
+    detect: float = 0.2
+    select: float = 0.1
+    depth: float = 0.1
+    map: float = 0.03
+    plan: float = 0.1

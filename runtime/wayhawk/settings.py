@@ -1,0 +1,25 @@
+"""What the navigator needs to know about the aircraft that it flies."""
+
+from dataclasses import dataclass, field
+
+from wayhawk.wire.messages import Vehicle
+
+
+@dataclass(frozen=True)
+class Fence:
+    """An upright cylinder around the first pose. Heights are the pose's own, whose zero is the ground."""
+
+    radius: float = 45.0
+    floor: float = 0.5
+    ceiling: float = 4.0
+
+
+@dataclass(frozen=True)
+class Settings:
+    vehicle: Vehicle = field(default_factory=Vehicle)
+    fence: Fence = field(default_factory=Fence)
+    margin: float = 0.2
+    """Kept between the hull and the centre of any voxel that is not known to be free."""
+    person_distance: float = 2.0
+    response_time: float = 0.3
+    """How long the aircraft takes to follow a change of velocity."""

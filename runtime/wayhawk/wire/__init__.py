@@ -1,0 +1,1 @@
+"""Messages and the simulator protocol. Imports only NumPy, because Isaac Sim's Python loads it."""

@@ -1,0 +1,1 @@
+"""Simulators, scenes, sensor models and the autopilot emulator."""
