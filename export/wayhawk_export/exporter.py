@@ -1,0 +1,120 @@
+"""Brings a directory's bundles up to date. torch is imported only if one has to be written."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from wayhawk_models.bundle import FILE_NAMES, Bundle, read_manifest
+from wayhawk_models.errors import ModelError
+from wayhawk_models.recipes import Recipe, Role, default_recipes
+
+
+def export_bundles(
+    directory: Path,
+    detector: str | None = None,
+    selector: str | None = None,
+    detector_size: tuple[int, int] | None = None,
+) -> list[Role]:
+    """Writes each bundle that is missing, damaged or out of date, and returns their roles.
+
+    `detector` and `selector` are hub names or folders. What is not given stays as the directory has it.
+    """
+    directory.mkdir(parents=True, exist_ok=True)
+    default_detector, default_selector = default_recipes()
+    with _locked(directory):
+        recipes = [
+            _choose(directory, default_detector, detector, detector_size),
+            _choose(directory, default_selector, selector, None),
+        ]
+        needed = [recipe for recipe in recipes if not _is_current(directory, recipe)]
+        for recipe in needed:
+            _export(directory, recipe)
+    return [recipe.role for recipe in needed]
+
+
+def _choose(directory: Path, default: Recipe, source: str | None, size: tuple[int, int] | None) -> Recipe:
+    try:
+        earlier = read_manifest(directory / default.role).recipe
+    except ModelError:
+        earlier = default
+    if source is not None and (Path(source).expanduser().is_dir() or source.startswith((".", "~", "/"))):
+        source = str(Path(source).expanduser().resolve())
+    return default.model_copy(
+        update={"source": source or earlier.source, "image_size": size or earlier.image_size}
+    )
+
+
+def _is_current(directory: Path, recipe: Recipe) -> bool:
+    try:
+        bundle = Bundle.open(directory, recipe.role)
+        for name in bundle.manifest.files:
+            bundle.file(name)
+    except ModelError:
+        return False
+    return bundle.manifest.recipe == recipe
+
+
+def _export(directory: Path, recipe: Recipe) -> None:
+    from wayhawk_export.sources import fetch
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+    )
+    with (
+        _replacing(directory / recipe.role) as staging,
+        Progress(*columns, console=Console(stderr=True)) as progress,
+    ):
+        task = progress.add_task(f"{recipe.role}: fetching {recipe.source}", total=None)
+        try:
+            source = fetch(recipe)
+        except ModelError:
+            progress.remove_task(task)
+            raise
+        progress.update(task, total=1, completed=1)
+
+        from wayhawk_export.writer import write_bundle
+
+        write_bundle(recipe, source, staging, progress)
+
+
+@contextmanager
+def _locked(directory: Path) -> Iterator[None]:
+    """A second export waits for the first, and then finds nothing to do."""
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    """An empty folder that takes this one's place once it is complete."""
+    staging, retired = (folder.with_name(f".{folder.name}.{stage}") for stage in ("partial", "old"))
+    for leftover in (staging, retired):
+        shutil.rmtree(leftover, ignore_errors=True)
+    if folder.exists():
+        strangers = sorted({path.name for path in folder.iterdir()} - FILE_NAMES)
+        if strangers:
+            raise ModelError(
+                f"{folder} holds {strangers[0]}, which is no part of a bundle: move it, or choose another --out"
+            )
+    staging.mkdir()
+    try:
+        yield staging
+        if folder.exists():
+            folder.rename(retired)
+        staging.rename(folder)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+    shutil.rmtree(retired, ignore_errors=True)

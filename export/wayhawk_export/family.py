@@ -1,0 +1,34 @@
+"""What the exporter needs to know about one family of models."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from wayhawk_export.graph import Graph
+from wayhawk_export.quantization import LinearInputs
+from wayhawk_export.weights import Layer
+from wayhawk_models.bundle import Tensor
+from wayhawk_models.vision import Array, Image
+
+
+class Family(Protocol):
+    """The `original_` methods run the model as transformers does; the graphs must agree with them."""
+
+    image_size: tuple[int, int]
+    """Width and height."""
+    image_layers: list[Layer]
+    image_outputs: dict[str, Tensor]
+    tokenizer: Any
+    token_table: Array
+    text_length: int
+    embedding_width: int
+    logit_scale: float | None
+
+    def write_image_tower(self, graph: Graph, layers: Sequence[Layer]) -> list[LinearInputs[str]]:
+        """From the input `image` to `image_outputs`. Returns the values that calibration watches."""
+
+    def write_text_tower(self, graph: Graph) -> str:
+        """From the input `tokens` to the embedding that the tower would give if it pooled at each token."""
+
+    def original_image(self, image: Image) -> dict[str, Array]: ...
+
+    def original_text(self, prompts: Sequence[str]) -> Array: ...

@@ -1,0 +1,100 @@
+"""The parts that every tower's graph shares. Values are 1 x tokens x width."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+
+from wayhawk_export.graph import FUSED, Graph
+from wayhawk_export.quantization import LinearInputs
+from wayhawk_export.weights import Layer, Linear, array
+from wayhawk_models.errors import ModelError
+
+QUICK_GELU_SLOPE = 1.702
+
+
+def embed_patches(graph: Graph, image: str, size: tuple[int, int], convolution: Any, processor: Any) -> str:
+    """From RGB bytes to one token for each patch, with the processor's normalisation on the way."""
+    kernel = array(convolution.weight)
+    width, _, patch, _ = kernel.shape
+    columns, rows = size[0] // patch, size[1] // patch
+    pixels = graph.op("Cast", image, to=onnx.TensorProto.FLOAT)
+    pixels = graph.op("Transpose", graph.reshape(pixels, rows, patch, columns, patch * 3), perm=[0, 2, 1, 3])
+    pixels = graph.reshape(pixels, 1, rows * columns, patch * patch * 3)
+    mean, deviation = (
+        np.tile(colour, patch * patch) * 255 for colour in (processor.image_mean, processor.image_std)
+    )
+    pixels = graph.op("Mul", graph.op("Sub", pixels, graph.constant(mean)), graph.constant(1 / deviation))
+    bias = np.zeros(width, np.float32) if convolution.bias is None else array(convolution.bias)
+    projection = Linear(kernel.transpose(2, 3, 1, 0).reshape(-1, width), bias)
+    return graph.widen(graph.float_linear(graph.narrow(pixels), projection, graph.narrow_type))
+
+
+def encode(
+    graph: Graph, state: str, layers: Sequence[Layer], tokens: int, causal: bool = False
+) -> tuple[str, list[LinearInputs[str]]]:
+    """The last state, and the values that calibration watches. The residual stream stays in FP32."""
+    watched = []
+    for layer in layers:
+        attention_in = graph.narrow(graph.norm(state, layer.attention_norm))
+        attended = _attend(graph, graph.linear(attention_in, layer.query_key_value), layer, tokens, causal)
+        state = graph.op("Add", state, graph.widen(graph.linear(attended, layer.attention_out)))
+
+        mlp_in = graph.narrow(graph.norm(state, layer.mlp_norm))
+        hidden = activate(graph, graph.linear(mlp_in, layer.expand), layer.activation, graph.narrow_type)
+        if layer.hidden_gain is not None:
+            hidden = graph.op("Mul", hidden, graph.constant(layer.hidden_gain, graph.narrow_type))
+        state = graph.op("Add", state, graph.widen(graph.linear(hidden, layer.contract)))
+        watched.append(LinearInputs(attention_in, attended, mlp_in, hidden))
+    return state, watched
+
+
+def _attend(graph: Graph, joined: str, layer: Layer, tokens: int, causal: bool) -> str:
+    width = len(layer.attention_out.bias)
+    parts = graph.ops("Split", [joined, graph.constant([width] * 3, np.int64)], 3, axis=-1)
+    if graph.arithmetic == "int8":
+        return graph.op(
+            "MultiHeadAttention", *parts, num_heads=layer.heads, unidirectional=int(causal), domain=FUSED
+        )
+    depth = width // layer.heads
+    query, key, value = (
+        graph.op("Transpose", graph.reshape(part, 1, tokens, layer.heads, depth), perm=order)
+        for part, order in zip(parts, ([0, 2, 1, 3], [0, 2, 3, 1], [0, 2, 1, 3]), strict=True)
+    )
+    # Scaling before the product keeps it inside FP16's range.
+    scores = graph.op("MatMul", graph.op("Mul", query, graph.constant(depth**-0.5, graph.narrow_type)), key)
+    if causal:
+        future = np.triu(np.full((tokens, tokens), -1e4), k=1)
+        scores = graph.op("Add", scores, graph.constant(future, graph.narrow_type))
+    mixed = graph.op("MatMul", graph.op("Softmax", scores, axis=-1), value)
+    return graph.reshape(graph.op("Transpose", mixed, perm=[0, 2, 1, 3]), 1, tokens, width)
+
+
+def activate(graph: Graph, value: str, kind: str, dtype: Any = np.float32) -> str:
+    def times(factor: float, operand: str) -> str:
+        return graph.op("Mul", operand, graph.constant(factor, dtype))
+
+    def plus_one(operand: str) -> str:
+        return graph.op("Add", operand, graph.constant(1, dtype))
+
+    fused = graph.arithmetic == "int8"
+    if kind == "quick_gelu":
+        if fused:
+            return graph.op("QuickGelu", value, alpha=QUICK_GELU_SLOPE, domain=FUSED)
+        gate = graph.op("Sigmoid", times(QUICK_GELU_SLOPE, value))
+    elif kind == "gelu":
+        if fused:
+            return graph.op("Gelu", value, domain=FUSED)
+        gate = times(0.5, plus_one(graph.op("Erf", times(math.sqrt(0.5), value))))
+    elif kind == "gelu_pytorch_tanh":
+        if fused:
+            return graph.op("FastGelu", value, domain=FUSED)
+        # The cube of anything over 40 overflows FP16, and the gate is fully open or shut long before.
+        near = graph.op("Clip", value, graph.constant(-10, dtype), graph.constant(10, dtype))
+        cubic = graph.op("Mul", near, plus_one(times(0.044715, graph.op("Mul", near, near))))
+        gate = times(0.5, plus_one(graph.op("Tanh", times(math.sqrt(2 / math.pi), cubic))))
+    else:
+        raise ModelError(f"the exporter does not know the activation '{kind}': choose another model")
+    return graph.op("Mul", value, gate)

@@ -1,0 +1,109 @@
+"""Writes every file of one bundle."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+from rich.progress import Progress
+from tokenizers import Tokenizer
+
+from wayhawk_export import towers
+from wayhawk_export.family import Family
+from wayhawk_export.owlvit import OwlVit
+from wayhawk_export.pictures import draw_room
+from wayhawk_export.siglip import Siglip
+from wayhawk_export.sources import Source
+from wayhawk_models import bundle
+from wayhawk_models.errors import ModelError
+from wayhawk_models.recipes import Recipe
+from wayhawk_models.text import write_prompt
+
+FAMILIES: dict[str, Callable[[Path, tuple[int, int] | None], Family]] = {"owlvit": OwlVit, "siglip": Siglip}
+CALIBRATION_SEEDS = range(8)
+REFERENCE_SEEDS = (100, 101)
+REFERENCE_PHRASES = ("box", "barrel", "ball", "shelf", "person")
+TEXT_BATCH = 16
+
+
+def load_family(recipe: Recipe, source: Source) -> Family:
+    try:
+        return FAMILIES[recipe.family](source.folder, recipe.image_size)
+    except ModelError:
+        raise
+    except Exception as error:  # transformers, safetensors and tokenizers each raise their own.
+        reason = " ".join(str(error).split())[:200]
+        raise ModelError(
+            f"cannot read {recipe.source} as a {recipe.role} ({reason}): name another model"
+        ) from error
+
+
+def write_bundle(recipe: Recipe, source: Source, folder: Path, progress: Progress) -> None:
+    task = progress.add_task(f"{recipe.role}: reading {recipe.source}", total=None)
+    family = load_family(recipe, source)
+    progress.update(task, total=1, completed=1)
+    _write_reference(family, recipe, folder)
+    _write_image_towers(family, recipe, folder, progress)
+    _write_text_tower(family, folder)
+    if recipe.vocabulary:
+        _write_vocabulary(family, recipe, folder, progress)
+    manifest = bundle.Manifest(
+        format_version=bundle.FORMAT_VERSION,
+        recipe=recipe,
+        revision=source.revision,
+        licence=source.licence,
+        image=bundle.Tower(inputs=towers.image_inputs(family), outputs=family.image_outputs),
+        text=bundle.Tower(inputs=towers.text_inputs(family), outputs=towers.text_outputs(family)),
+        logit_scale=family.logit_scale,
+        files={path.name: bundle.Checksum.of(path) for path in sorted(folder.iterdir())},
+    )
+    (folder / bundle.MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
+
+
+def _write_reference(family: Family, recipe: Recipe, folder: Path) -> None:
+    images = [draw_room(seed, family.image_size, recipe.role == "selector") for seed in REFERENCE_SEEDS]
+    outputs = [family.original_image(image) for image in images]
+    arrays = {name: np.stack([output[name] for output in outputs]) for name in family.image_outputs}
+    arrays["images"] = np.stack(images)
+    arrays["phrases"] = np.array(REFERENCE_PHRASES)
+    arrays["queries"] = family.original_text(
+        [write_prompt(recipe.prompt, phrase) for phrase in REFERENCE_PHRASES]
+    )
+    np.savez(folder / bundle.REFERENCE, **arrays)
+
+
+def _write_image_towers(family: Family, recipe: Recipe, folder: Path, progress: Progress) -> None:
+    seeds = progress.track(CALIBRATION_SEEDS, description=f"{recipe.role}: calibrating INT8")
+    smoothed = towers.calibrate(
+        family, (draw_room(s, family.image_size, recipe.role == "selector") for s in seeds)
+    )
+    precisions: list[bundle.Precision] = ["int8", "fp16", "fp32"]
+    for precision in progress.track(precisions, description=f"{recipe.role}: writing graphs"):
+        model = towers.image_tower(
+            family, precision, smoothed if precision == "int8" else family.image_layers
+        )
+        onnx.save(model, folder / bundle.image_graph(precision))
+
+
+def _write_text_tower(family: Family, folder: Path) -> None:
+    onnx.save(towers.text_tower(family), folder / bundle.TEXT_GRAPH)
+    np.save(folder / bundle.TOKEN_TABLE, family.token_table.astype(np.float16))
+    tokenizer = Tokenizer.from_str(family.tokenizer.backend_tokenizer.to_str())
+    tokenizer.enable_truncation(family.text_length)
+    tokenizer.enable_padding(
+        length=family.text_length, pad_id=family.tokenizer.pad_token_id, pad_token=family.tokenizer.pad_token
+    )
+    tokenizer.save(str(folder / bundle.TOKENIZER), pretty=False)
+
+
+def _write_vocabulary(family: Family, recipe: Recipe, folder: Path, progress: Progress) -> None:
+    names = [name for synonyms in recipe.vocabulary for name in synonyms]
+    concepts = [concept for concept, synonyms in enumerate(recipe.vocabulary) for _ in synonyms]
+    prompts = [write_prompt(recipe.prompt, name) for name in names]
+    starts = progress.track(
+        range(0, len(prompts), TEXT_BATCH), description=f"{recipe.role}: embedding vocabulary"
+    )
+    embeddings = np.concatenate(
+        [family.original_text(prompts[start : start + TEXT_BATCH]) for start in starts]
+    )
+    np.savez(folder / bundle.VOCABULARY, names=names, concepts=concepts, embeddings=embeddings)

@@ -1,0 +1,50 @@
+"""`wayhawk export`: model bundles and, where TensorRT is present, engines."""
+
+import re
+from pathlib import Path
+
+import click
+
+SIDES = range(128, 1921)
+
+
+def _size(context: click.Context, parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,5})\s*[xX\u00d7]\s*(\d{1,5})\s*", text)
+    if not match or int(match[1]) not in SIDES or int(match[2]) not in SIDES:
+        raise click.BadParameter(f"give WIDTHxHEIGHT, each from {SIDES[0]} to {SIDES[-1]}, such as 736x416")
+    return int(match[1]), int(match[2])
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where the bundles go.  [default: $WAYHAWK_MODELS, or ~/.cache/wayhawk/models]",
+)
+@click.option("--detector", metavar="NAME|FOLDER", help="OWL-ViT weights: a Hugging Face name or a folder.")
+@click.option("--selector", metavar="NAME|FOLDER", help="SigLIP 2 weights: a Hugging Face name or a folder.")
+@click.option(
+    "--detector-size",
+    metavar="WxH",
+    callback=_size,
+    help="The detector's input, in multiples of 32 at the camera's aspect: 640x480 at first; 736x416 suits 16:9.",
+)
+def command(
+    out: Path | None, detector: str | None, selector: str | None, detector_size: tuple[int, int] | None
+) -> None:
+    """Build the model bundles and, where TensorRT is present, their engines.
+
+    What is already there and current is left alone, and options that are not given keep their last value.
+    """
+    from wayhawk_export.exporter import export_bundles
+    from wayhawk_models.loading import default_directory
+
+    directory = out or default_directory()
+    written = export_bundles(directory, detector, selector, detector_size)
+    click.echo(
+        f"Exported the {' and the '.join(written)} to {directory}"
+        if written
+        else f"The bundles in {directory} are current"
+    )
