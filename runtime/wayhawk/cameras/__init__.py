@@ -1,0 +1,1 @@
+"""Cameras, each giving undistorted colour with aligned depth in metres."""

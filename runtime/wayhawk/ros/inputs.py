@@ -1,0 +1,158 @@
+"""Subscribes to a depth camera and odometry, and keeps the newest frame and pose."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from nav_msgs.msg import Odometry
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import CameraInfo, Image
+
+from wayhawk.cameras.frames import FreezeDetector, Shot, develop
+from wayhawk.cameras.lens import Lens
+from wayhawk.ros.decoding import decode_color, decode_depth, decode_lens, decode_pose, stamp_seconds
+from wayhawk.wire.errors import Refused
+from wayhawk.wire.messages import Camera, Frame, Pose
+
+PAIRING_TOLERANCE = 0.025
+MAX_STAMP_LEAD = 0.15
+MAX_STAMP_LAG = 2.0
+
+
+@dataclass(frozen=True)
+class Topics:
+    image: str
+    depth: str
+    info: str
+    odometry: str | None = None
+
+
+class RosInputs:
+    """Times are on `clock`; without one, they are the stamps themselves."""
+
+    def __init__(
+        self,
+        node: Any,
+        topics: Topics,
+        camera: Camera,
+        calibration: Lens | None,
+        clock: Callable[[], float] | None = None,
+        reliable: bool = False,
+    ) -> None:
+        self._node, self._camera, self._calibration, self._clock = node, camera, calibration, clock
+        self._simulated = bool(node.get_parameter("use_sim_time").value)
+        # Best effort hears publishers of both kinds; a reliable subscriber hears only reliable ones.
+        self._reliability = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
+        self._subscriptions: dict[str, Any] = {}
+        self.forget()
+        self._subscribe("image", Image, topics.image, self._on_image)
+        self._subscribe("depth", Image, topics.depth, self._on_image)
+        if calibration is None:
+            self._subscribe("info", CameraInfo, topics.info, self._on_info)
+        if topics.odometry:
+            self._subscribe("odometry", Odometry, topics.odometry, self._on_odometry)
+
+    def forget(self) -> None:
+        self.frame: Frame | None = None
+        self.pose: Pose | None = None
+        self.frame_id = ""
+        """The frame that the odometry is in."""
+        self._lens: Lens | None = None
+        self._images: dict[str, deque[Any]] = {"image": deque(maxlen=3), "depth": deque(maxlen=3)}
+        self._freeze = FreezeDetector()
+        self._heard: dict[str, float] = {}
+        self._faults: dict[str, str] = {}
+
+    def problems(self) -> list[str]:
+        """Each input that is silent or unusable, in one line."""
+        found = [self._silence(name) for name in self._subscriptions if not self._is_heard(name)]
+        found += dict(self._faults).values()
+        if not found and (self.frame is None or self._now() - self.frame.time > MAX_STAMP_LAG):
+            found.append(
+                f"no image and depth have stamps within {PAIRING_TOLERANCE * 1000:g} ms of each other"
+            )
+        return found
+
+    def _subscribe(self, name: str, kind: Any, topic: str, handle: Callable[[str, Any], None]) -> None:
+        def receive(message: Any) -> None:
+            self._heard[name] = self._now()
+            try:
+                handle(name, message)
+                self._faults.pop(name, None)
+            except Refused as fault:
+                self._faults[name] = f"{self._subscriptions[name].topic_name}: {fault}"
+
+        qos = QoSProfile(depth=2, reliability=self._reliability)
+        self._subscriptions[name] = self._node.create_subscription(kind, topic, receive, qos)
+
+    def _on_info(self, name: str, info: Any) -> None:
+        # No message says whether an image is rectified; by convention its topic does.
+        self._lens = decode_lens(
+            info, rectified="rect" in self._subscriptions["image"].topic_name.split("/")[-1]
+        )
+
+    def _on_odometry(self, name: str, odometry: Any) -> None:
+        pose = decode_pose(odometry, self._time_of(odometry))
+        if self.pose is None or pose.time > self.pose.time:
+            self.pose, self.frame_id = pose, odometry.header.frame_id
+
+    def _on_image(self, name: str, image: Any) -> None:
+        captured = self._time_of(image)
+        self._images[name].append(image)
+        others = self._images["depth" if name == "image" else "image"]
+        other = min(others, key=partial(_gap, image), default=None)
+        if other is None or _gap(image, other) > PAIRING_TOLERANCE or not (self._lens or self._calibration):
+            return
+        self._images[name].pop()
+        others.clear()
+        color, depth = (image, other) if name == "image" else (other, image)
+        try:
+            self._develop(color, depth, captured + stamp_seconds(depth) - stamp_seconds(image))
+            self._faults.pop("frame", None)
+        except Refused as fault:
+            self._faults["frame"] = str(fault)
+
+    def _develop(self, color: Any, depth: Any, captured: float) -> None:
+        if color.header.frame_id != depth.header.frame_id:
+            raise Refused(
+                f"depth is in {depth.header.frame_id!r} and the image in {color.header.frame_id!r}: "
+                "use the depth topic that is aligned to colour"
+            )
+        shot = Shot(captured, self._lens, decode_color(color), *decode_depth(depth))
+        if not self._simulated and self._freeze.repeats(shot):  # A simulator may have no noise.
+            raise Refused("the camera is frozen: it repeats one image")
+        if self.frame is None or captured > self.frame.time:
+            self.frame = develop(shot, self._camera, self._calibration)
+
+    def _time_of(self, message: Any) -> float:
+        stamp, now = stamp_seconds(message), self._ros_now()
+        if not -MAX_STAMP_LEAD <= now - stamp <= MAX_STAMP_LAG:
+            raise Refused(
+                f"its stamps are {abs(now - stamp):.1f} s {'behind' if stamp < now else 'ahead of'} the ROS "
+                "clock: stamp with the capture time, and give every node the same use_sim_time"
+            )
+        return self._clock() - (now - stamp) if self._clock else stamp
+
+    def _ros_now(self) -> float:
+        return float(self._node.get_clock().now().nanoseconds * 1e-9)
+
+    def _now(self) -> float:
+        return self._clock() if self._clock else self._ros_now()
+
+    def _is_heard(self, name: str) -> bool:
+        return name in self._heard and (name == "info" or self._now() - self._heard[name] < MAX_STAMP_LAG)
+
+    def _silence(self, name: str) -> str:
+        topic = self._subscriptions[name].topic_name
+        offers = [
+            f"{info.qos_profile.reliability.name} {info.topic_type}"
+            for info in self._node.get_publishers_info_by_topic(topic)
+        ]
+        offered = f"it is published as {', '.join(offers)}" if offers else "nothing publishes it"
+        return f"{topic} is silent (subscribed as {self._reliability.name}; {offered})"
+
+
+def _gap(one: Any, other: Any) -> float:
+    return abs(stamp_seconds(one) - stamp_seconds(other))
