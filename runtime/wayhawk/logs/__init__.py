@@ -1,0 +1,1 @@
+"""Flight logs in MCAP: recording, the live view and replay."""
