@@ -1,0 +1,182 @@
+"""One noun phrase: its adjectives, and the check that what is left is only a name."""
+
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from typing import cast
+
+from lark import Token
+
+from wayhawk.language.quantities import UNITS
+from wayhawk.language.refusal import Node, refuse
+from wayhawk.mission import Measure, Rank, Relation, RelationKind, Thing
+
+MAX_NAME_WORDS = 5
+_NOUNS_IN_LY = (
+    *("dolly", "trolly", "assembly", "supply", "butterfly", "dragonfly", "jelly", "lily", "holly", "poly"),
+    *(
+        "family",
+        "gully",
+        "pully",
+        "tally",
+        "ply",
+        "telly",
+        "doily",
+        "curly",
+        "woolly",
+        "oily",
+        "ugly",
+        "elderly",
+    ),
+)
+_ENDINGS_IN_EST = ("chest", "armrest", "footrest", "headrest", "backrest", "-vest")
+_NOUNS_IN_EST = ("forest", "guest", "test", "nest", "vest", "rest", "pest", "harvest", "crest")
+_NOUNS_IN_ED = ("bed", "shed", "sled", "led", "eed", "moped")
+_WORTH_SPELLING = (
+    *("nearest", "closest", "farthest", "furthest", "largest", "biggest", "smallest", "tallest", "shortest"),
+    *(
+        "leftmost",
+        "rightmost",
+        "second",
+        "yellow",
+        "purple",
+        "orange",
+        "behind",
+        "between",
+        "except",
+        "without",
+    ),
+)
+_NOT_MISSPELT = {"closet", "closets", "range", "oranges", "forest"}
+_UNITS_THAT_NAME_THINGS = {"meter", "meters", "foot", "yard", "circle", "circles", "s", "h", "m"}
+
+
+@dataclass
+class Draft:
+    """A thing while it is being read. Its noun is empty where the words were "the red one"."""
+
+    noun: str = ""
+    traits: list[str] = field(default_factory=list)
+    """Words that go before the noun, once it is known: "the broken one"."""
+    details: list[str] = field(default_factory=list)
+    """Words that go after it: "with a monitor", "to sit on"."""
+    color: str | None = None
+    material: str | None = None
+    rank: Rank | None = None
+    rank_anchor: "Draft | None" = None
+    ordinal: Token | None = None
+    relations: list[tuple[RelationKind, list["Draft"], bool]] = field(default_factory=list)
+    excluding: list["Draft"] = field(default_factory=list)
+    other: bool = False
+    article: Token | None = None
+    same_as: Thing | None = None
+    """What "it" stands for."""
+    depth: int = 0
+
+    def freeze(self) -> Thing:
+        if self.same_as:
+            return self.same_as
+        if self.ordinal:
+            refuse(f"{self.ordinal} {self.noun}", 'say how to count, as in "second nearest"')
+        rank = self.rank
+        if rank and self.rank_anchor:
+            rank = Rank(rank.measure, rank.greatest, rank.place, self.rank_anchor.freeze())
+        return Thing(
+            noun=" ".join([*self.traits, self.noun, *self.details]),
+            color=self.color,
+            material=self.material,
+            relations=tuple(
+                Relation(kind, tuple(anchor.freeze() for anchor in anchors), negated)
+                for kind, anchors, negated in self.relations
+            ),
+            rank=rank,
+            excluding=tuple(wrong.freeze() for wrong in self.excluding),
+            other=self.other,
+        )
+
+    def qualify(self, word: Token) -> None:
+        """Takes on an adjective. There is room for one of each sort."""
+        if word.type in ("RANK", "RANKED"):
+            measure, end, place = word.value.split()
+            rank = Rank(cast(Measure, measure), end == "most", int(place))
+            if self.rank not in (None, rank):
+                refuse(word, "a thing can be ranked in only one way")
+            self.rank = rank
+            return
+        sort = word.type.lower()
+        if getattr(self, sort) not in (None, word.value):
+            refuse(word, f"the thing is already {getattr(self, sort)}")
+        setattr(self, sort, word.value)
+
+
+def read_phrase(phrase: Node, adjectives_only: bool = False) -> Draft:
+    """`adjectives_only` is for where "orange" and "glass" cannot be nouns: "the one that is orange"."""
+    words = cast(list[Token], list(phrase.children))
+    draft = Draft(article=words.pop(0) if words[0].type == "THE" else None)
+    if not adjectives_only and _is_also_a_noun(words):
+        words[-1] = Token("WORD", str(words[-1]))
+    colors = [word for word in words if word.type == "COLOR"]
+    several_colors = len({word.value for word in colors}) > 1
+    name: list[str] = []
+    for previous, word in zip([None, *words], words, strict=False):
+        if word.type == "NON":
+            if word is words[-1]:
+                refuse(phrase, 'nothing follows "non"')
+        elif previous and previous.type == "NON":
+            if word.type not in ("COLOR", "MATERIAL"):
+                refuse(f"non {word}", 'say "that is not ..."')
+            draft.excluding.append(Draft())
+            draft.excluding[-1].qualify(word)
+        elif word.type == "WORD":
+            name.append(str(word))
+        elif word.type == "COLOR" and several_colors:
+            name += [str(word)] if word is colors[0] else ["and", str(word)]
+        elif word.type == "ONE":
+            if word is not words[-1] and len(words) > 1 and word is not words[0]:
+                refuse(phrase, '"one" stands in the middle of a name')
+            if name:
+                draft.traits, name = name, []
+        elif word.type == "OTHER":
+            draft.other = True
+        elif word.type == "ORDINAL":
+            draft.ordinal = word
+        else:
+            draft.qualify(word)
+    _check_name(name or draft.traits, has_noun=bool(name) and not adjectives_only)
+    draft.noun = " ".join(name)
+    return draft
+
+
+def _is_also_a_noun(words: list[Token]) -> bool:
+    """ "The orange", "the wine glass", "the timber"; not "something orange"."""
+    last = words[-1]
+    if len(words) > 1 and str(words[-2]) in ("something", "anything", "non"):
+        return False
+    return str(last) == "orange" or (last.type == "MATERIAL" and str(last) not in ("wooden", "metallic"))
+
+
+def _check_name(name: list[str], has_noun: bool) -> None:
+    """Names are open, so this goes by the shape of a word. Known words never get this far."""
+    if len(name) > MAX_NAME_WORDS:
+        refuse(" ".join(name), f"a name has at most {MAX_NAME_WORDS} words")
+    for index, word in enumerate(name):
+        is_last = index == len(name) - 1
+        if word.endswith("ly") and word not in _NOUNS_IN_LY:
+            refuse(word, "a goal cannot say how to fly")
+        if (
+            word.endswith(("est", "most"))
+            and not word.endswith(_ENDINGS_IN_EST)
+            and word not in _NOUNS_IN_EST
+        ):
+            _check_spelling(word)
+            refuse(word, "things can be ranked by distance, size, height, or from left to right")
+        if word in UNITS and word not in _UNITS_THAT_NAME_THINGS:
+            refuse(word, "the unit needs a number")
+        if has_noun and is_last and index and word.endswith("ed") and not word.endswith(_NOUNS_IN_ED):
+            refuse(" ".join(name), "it does not end in the name of a thing")
+        if len(name) > 1:
+            _check_spelling(word)
+
+
+def _check_spelling(word: str) -> None:
+    if word not in _NOT_MISSPELT and (guess := get_close_matches(word, _WORTH_SPELLING, 1, 0.83)):
+        refuse(word, f'did you mean "{guess[0]}"?')

@@ -1,0 +1,124 @@
+"""Puts clauses in the order in which they are flown: "before", "after", "via", "first"."""
+
+from dataclasses import dataclass, field
+
+from lark import Token
+
+from wayhawk.language.refusal import Node, refuse, text_of
+from wayhawk.mission import Step
+
+_BREAKS = {"THEN", "STOP", "FIRST", "LAST", "EARLIER"}
+_MARKS_THE_CLAUSE_BEFORE = {"FIRST", "LAST", "EARLIER", "INSTEAD"}
+
+
+@dataclass
+class Clause:
+    node: Node
+    links: list[Token]
+    """The linking words that belong to it, wherever they stood."""
+    steps: list[Step] = field(default_factory=list)
+
+    def linked(self, *kinds: str) -> bool:
+        return any(link.type in kinds for link in self.links)
+
+    @property
+    def opening(self) -> Token:
+        return next(self.node.scan_values(lambda _: True))
+
+    @property
+    def is_gerund(self) -> bool:
+        return self.node.data != "mention" and self.opening.split()[0].endswith("ing")
+
+    @property
+    def text(self) -> str:
+        return " ".join([*(link for link in self.links if link[0].isalpha()), text_of(self.node)])
+
+
+def split_clauses(tree: Node) -> list[Clause]:
+    clauses: list[Clause] = []
+    links: list[Token] = []
+    for node in tree.children:
+        assert not isinstance(node, Token)
+        if node.data == "link":
+            links += node.scan_values(lambda _: True)
+            continue
+        # In "go to the desk first, then ...", "first" is the desk's.
+        if clauses and len(links) > 1 and links[0].type in _MARKS_THE_CLAUSE_BEFORE:
+            clauses[-1].links.append(links.pop(0))
+        clauses.append(Clause(node, links))
+        links = []
+    for link in links:
+        if clauses and (
+            link.type in _MARKS_THE_CLAUSE_BEFORE or link.startswith("after") and link.type == "THEN"
+        ):
+            clauses[-1].links.append(link)
+        elif link.type not in ("COMMA", "STOP") and not (clauses and link == "next"):
+            refuse(link, "nothing follows it")
+    return clauses
+
+
+def in_flying_order(clauses: list[Clause]) -> list[Step]:
+    groups = _groups([clause for clause in clauses if clause.steps])
+    ordered: list[list[Clause]] = []
+    deferred: list[Clause] = []
+    for index, group in enumerate(groups):
+        lead = group[0]
+        following = groups[index + 1][0] if index + 1 < len(groups) else None
+        if deferred and lead.linked("THEN", "STOP", "LAST") and ordered and deferred is not groups[index - 1]:
+            ordered.append(deferred)
+            deferred = []
+        if lead.linked("BEFORE", "AFTER") and _leads_its_sentence(lead, following, is_first=index == 0):
+            if deferred:
+                refuse(lead.text, 'the order is unclear; list the steps with "then"')
+            if lead.linked("BEFORE"):
+                deferred = group
+            else:
+                ordered.append(group)
+        elif lead.linked("AFTER", "VIA", "EARLIER"):
+            if not ordered and not lead.linked("EARLIER"):
+                refuse(lead.text, "no step comes before it")
+            ordered.insert(max(len(ordered) - 1, 0), group)
+        elif any(clause.linked("FIRST") for clause in group) and not deferred:
+            if any(clause.linked("FIRST") for earlier in ordered for clause in earlier):
+                refuse(lead.text, "only one step can be first")
+            # "Go to A, then to B, but first to C" could put C before either.
+            if len(ordered) > 1:
+                refuse(lead.text, 'the order is unclear; list the steps with "then"')
+            ordered.insert(0, group)
+        else:
+            ordered.append(group)
+    flown = [clause for group in [*ordered, deferred] for clause in group]
+    for clause, later in zip(flown, flown[1:], strict=False):
+        if any(link.startswith("last") for link in clause.links) and not later.linked("AND", "AND_THING"):
+            refuse(clause.text, 'another step follows it; list the steps with "then"')
+    return [step for clause in flown for step in clause.steps]
+
+
+def _groups(clauses: list[Clause]) -> list[list[Clause]]:
+    """A list moves as one: "after visiting the desk and the chair"."""
+    groups: list[list[Clause]] = []
+    for clause in clauses:
+        listed = clause.linked("AND", "AND_THING") and (clause.node.data == "mention" or clause.is_gerund)
+        if groups and listed and not clause.linked(*_BREAKS, "BEFORE", "AFTER", "VIA"):
+            groups[-1].append(clause)
+        else:
+            groups.append([clause])
+    return groups
+
+
+def _leads_its_sentence(clause: Clause, following: Clause | None, is_first: bool) -> bool:
+    """Whether "after X" belongs with the clause that follows it, and not the one before."""
+    if is_first or clause.linked("THEN", "STOP", "AND", "AND_THING"):
+        if following is None:
+            refuse(clause.text, "no step goes with it")
+        return True
+    if following is None or following.linked(*_BREAKS):
+        return False
+    has_subject = any(link.value == "you" for link in clause.links)
+    if following.linked("AND") and not (has_subject and clause.linked("AFTER")):
+        return False
+    if clause.linked("COMMA", "BUT") and not following.linked("AND", "BEFORE", "AFTER"):
+        return True
+    if clause.linked("BEFORE") and following.linked("BEFORE", "COMMA"):
+        return False
+    refuse(clause.text, 'the order is unclear; list the steps with "then"')
