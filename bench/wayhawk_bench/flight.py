@@ -1,0 +1,181 @@
+"""Flies and scores trials, one at a time, in this process."""
+
+import math
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from wayhawk.rates import CONTROL_PERIOD, Latencies
+from wayhawk.status import Event
+from wayhawk.wire.errors import Refused
+from wayhawk.wire.messages import Floats, Pose, rotation_matrix, yaw_quaternion
+from wayhawk.wire.simulator import Episode, Simulator, State
+from wayhawk_bench.ground import Ground, StoredSurvey
+from wayhawk_bench.policies.oracle import Oracle
+from wayhawk_bench.policies.pilot import Pilot
+from wayhawk_bench.policies.user import UserPolicy
+from wayhawk_bench.policies.waypoints import WaypointPilot, hovering, looking
+from wayhawk_bench.results import DepthSource, Flight, Outcome, Trial
+from wayhawk_bench.routes import shortest_length
+from wayhawk_bench.scoring import score
+from wayhawk_bench.tasks import Task
+from wayhawk_models.vision import Vision
+
+BUILT_IN = ("wayhawk", "hover", "oracle", "track_a", "vlm_e2e")
+TICKS_PER_SAMPLE = 2
+
+Listeners = Sequence[Callable[[Event], None]]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything but the task that decides how a trial goes."""
+
+    policy: str
+    seed: int = 0
+    depth: DepthSource = "stereo"
+    latencies: Latencies = field(default_factory=Latencies)
+    sim: str | None = None
+    """HOST:PORT, or None for MuJoCo in this process."""
+    models: Path | None = None
+    folder: Path = field(default_factory=Path.cwd)
+    """Where a user's policy is imported from."""
+    step_limit: float = 60.0
+    charge_policy_time: bool = False
+    endpoint: str | None = None
+    served_model: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.policy not in BUILT_IN and not {".", ":"} & set(self.policy):
+            raise Refused(f"No policy is named {self.policy!r}: use {', '.join(BUILT_IN)} or module.Class.")
+        if self.policy == "vlm_e2e" and not (self.endpoint and self.served_model):
+            raise Refused("vlm_e2e needs --endpoint URL and --served-model NAME.")
+
+
+class Bench:
+    """Keeps the simulator and the models loaded from one trial to the next."""
+
+    def __init__(self, setup: Setup, simulator: Simulator | None = None) -> None:
+        self.setup = setup
+        self.simulator = simulator or open_simulator(setup.sim)
+        self.models = "none"
+        self._user = UserPolicy(setup.policy, setup.folder, setup.step_limit)
+        self.ground = lru_cache(8)(self._survey)
+        """The truth about a scene that has been flown in."""
+
+    def fly(self, task: Task, repeat: int = 0, listeners: Listeners = ()) -> Trial:
+        """`listeners` hear the navigator's events, if the policy is `wayhawk`."""
+        seed = zlib.crc32(f"{self.setup.seed}/{task.id}/{repeat}".encode())
+        episode = Episode(task.scene, task.start[:3], task.yaw, seed)
+        state = self.simulator.reset(
+            replace(episode, depth="perfect") if self.setup.depth != "stereo" else episode
+        )
+        ground = self.ground(task.scene)
+        ground.check(task)
+        if state.contact or ground.struck(task.position[None]):
+            raise Refused(f"Task {task.id} starts inside {state.contact or 'an obstacle'}: move its start.")
+        pilot = self._pilot(task, ground, seed, listeners)
+        try:
+            flight = fly(self.simulator, state, task, pilot)
+        finally:
+            pilot.close()
+        shortest = shortest_length(ground, task)
+        flight.shortest_m = None if shortest is None else round(shortest, 3)
+        flight.id, flight.repeat = (f"{task.id}#{repeat + 1}" if repeat else task.id), repeat
+        return score(flight, ground)
+
+    def close(self) -> None:
+        self._user.close()
+        self.simulator.close()
+
+    @cached_property
+    def vision(self) -> Vision:
+        from wayhawk_models.loading import load_vision
+
+        # One thread each keeps a trial the same however many workers there are.
+        vision = load_vision(self.setup.models, threads=1)
+        self.models = vision.description
+        return vision
+
+    def _survey(self, scene: str) -> Ground:
+        return Ground(StoredSurvey.of(self.simulator.survey()))
+
+    def _pilot(self, task: Task, ground: Ground, seed: int, listeners: Listeners) -> Pilot:
+        setup = self.setup
+        predict: Callable[..., object]
+        if setup.policy == "oracle":
+            return Oracle(ground, task)
+        if setup.policy == "hover":
+            return WaypointPilot(hovering)
+        if setup.policy == "wayhawk":
+            from wayhawk_bench.policies.onboard import Onboard
+
+            return Onboard(task.goal, self.vision, setup.latencies, listeners)
+        if setup.policy == "track_a":
+            from wayhawk_bench.policies.track_a import TrackA
+
+            predict = TrackA(self.vision).predict
+        elif setup.policy == "vlm_e2e":
+            from wayhawk_bench.policies.vlm_e2e import EndToEnd
+
+            assert setup.endpoint and setup.served_model
+            predict = EndToEnd(setup.endpoint, setup.served_model, setup.step_limit).predict
+            self.models = f"{setup.served_model}, served"
+        else:
+            self._user.begin(seed)
+            predict, self.models = self._user.predict, "the policy's own"
+        return WaypointPilot(looking(task.goal, predict), setup.charge_policy_time)
+
+
+def open_simulator(address: str | None) -> Simulator:
+    if address:
+        from wayhawk.wire.client import RemoteSimulator
+
+        return RemoteSimulator(address)
+    from wayhawk_sim.mujoco_engine.simulator import MujocoSimulator
+
+    return MujocoSimulator()
+
+
+def fly(simulator: Simulator, state: State, task: Task, pilot: Pilot) -> Flight:
+    began = time.perf_counter()
+    samples, destination = [_sample(state.truth)], None
+    for tick in range(1, round(task.time_limit / CONTROL_PERIOD) + 1):
+        if pilot.outcome or state.contact:
+            break
+        pose = state.truth if pilot.sees_truth else state.estimate
+        setpoint = pilot.steer(pose, simulator.capture)
+        if destination is None and pilot.destination is not None:
+            destination = np.round(_in_truth(pilot.destination, pose, state.truth), 3).tolist()
+        if not pilot.outcome:
+            state = simulator.step(setpoint, CONTROL_PERIOD)
+            if tick % TICKS_PER_SAMPLE == 0:
+                samples.append(_sample(state.truth))
+    if samples[-1] != _sample(state.truth):
+        samples.append(_sample(state.truth))
+    outcome: Outcome = "collision" if state.contact else pilot.outcome or "timeout"
+    return Flight(
+        id=task.id,
+        task=task,
+        outcome=outcome,
+        note=state.contact or pilot.note,
+        first_destination=destination,
+        step_seconds=pilot.step_seconds,
+        wall_seconds=round(time.perf_counter() - began, 2),
+        path=np.array(samples),
+    )
+
+
+def _sample(pose: Pose) -> list[float]:
+    return [round(pose.time, 3), *np.round(pose.position, 3).tolist(), round(math.degrees(pose.yaw), 1)]
+
+
+def _in_truth(point: Floats, believed: Pose, true: Pose) -> Floats:
+    return true.position + rotation_matrix(yaw_quaternion(true.yaw - believed.yaw)) @ (
+        point - believed.position
+    )

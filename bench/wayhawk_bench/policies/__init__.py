@@ -1,0 +1,1 @@
+"""What flies the trials: Wayhawk, the baselines and users' own policies."""

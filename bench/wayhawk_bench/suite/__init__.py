@@ -1,0 +1,1 @@
+"""The benchmark's own tasks, drawn from generated warehouses."""
