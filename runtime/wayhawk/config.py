@@ -61,12 +61,15 @@ class SafetyTable(_Table):
     person_distance: float = Field(Settings.person_distance, ge=2, le=20)
     min_battery_percent: float = Field(25, ge=5, le=90)
     max_odometry_disagreement: float = Field(0.3, ge=0.05, le=2)
+    command_timeout: float = Field(0.5, ge=0.2, le=3)
+    """The longest that the autopilot may keep flying the last setpoint."""
     open_sky: bool = False
     """Nothing is overhead anywhere inside the fence, so a failsafe may climb and return."""
 
 
 class MavlinkTable(_Table):
-    baud: int = Field(921_600, ge=57_600, le=3_000_000)
+    baud: int = Field(921_600, ge=115_200, le=3_000_000)
+    system_id: int | None = Field(None, ge=1, le=254)
     signing_key_file: _File | None = None
 
 

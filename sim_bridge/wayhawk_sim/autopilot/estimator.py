@@ -1,0 +1,75 @@
+"""The emulated autopilot's local frame: north, east, down, with its origin at or under the start."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from wayhawk.wire.messages import Floats, Pose, Setpoint
+from wayhawk.wire.simulator import State
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    position: Floats
+    velocity: Floats
+    roll: float
+    pitch: float
+    heading: float
+    """Clockwise from north."""
+
+    @property
+    def quaternion(self) -> list[float]:
+        halves = np.array([self.roll, self.pitch, self.heading]) / 2
+        (cr, cp, ch), (sr, sp, sh) = np.cos(halves).tolist(), np.sin(halves).tolist()
+        return [
+            cr * cp * ch + sr * sp * sh,
+            sr * cp * ch - cr * sp * sh,
+            cr * sp * ch + sr * cp * sh,
+            cr * cp * sh - sr * sp * ch,
+        ]
+
+
+def turned(vector: Floats, angle: float) -> Floats:
+    """Clockwise, seen from above."""
+    north, east, down = vector.tolist()
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([cos * north - sin * east, sin * north + cos * east, down])
+
+
+def _ned(enu: Floats) -> Floats:
+    east, north, up = enu.tolist()
+    return np.array([north, east, -up])
+
+
+class Estimator:
+    def __init__(self, state: State) -> None:
+        self.reset_counter = 0
+        self.valid = True
+        self._heading_error = 0.0
+        self._offset = -_ned(state.estimate.position) * np.array([1, 1, state.landed])
+        self.estimate = self._convert(state.estimate)
+
+    def update(self, pose: Pose) -> None:
+        self.estimate = self._convert(pose)
+
+    def jump(self, shift: Floats, turn: float, announced: bool) -> None:
+        """Moves the frame under the aircraft, as a change of position source does."""
+        position = self.estimate.position
+        self._offset = position + shift - turned(position - self._offset, turn)
+        self._heading_error += turn
+        self.reset_counter = (self.reset_counter + announced) % 256
+
+    def setpoint(self, velocity: Floats, heading_rate: float) -> Setpoint:
+        north, east, down = turned(velocity, -self._heading_error).tolist()
+        return Setpoint(np.array([east, north, -down]), -heading_rate)
+
+    def _convert(self, pose: Pose) -> Estimate:
+        forward, left, up = pose.rotation.T
+        return Estimate(
+            position=turned(_ned(pose.position), self._heading_error) + self._offset,
+            velocity=turned(_ned(pose.velocity), self._heading_error),
+            roll=math.atan2(left[2], up[2]),
+            pitch=math.atan2(forward[2], math.hypot(forward[0], forward[1])),
+            heading=math.atan2(forward[0], forward[1]) + self._heading_error,
+        )
