@@ -10,7 +10,7 @@ from wayhawk.language import motion
 from wayhawk.language.motion import words_of
 from wayhawk.language.ordering import Clause
 from wayhawk.language.purpose import GENERIC_NOUNS
-from wayhawk.language.refusal import Node, refuse, text_of
+from wayhawk.language.refusal import Node, refuse, text_of, tokens_of
 from wayhawk.language.syntax import unknown_order
 from wayhawk.language.things import Antecedent, ThingReader, merge
 from wayhawk.mission import GoTo, KeepAway, Land, Move, ReturnToStart, Thing, Wait
@@ -62,6 +62,9 @@ class ClauseReader:
             refuse(clause.text, f"steps are flown one at a time; {_SEPARATE}")
         if previous is None or prohibits:
             return
+        under_the_not = previous.opening.type == "DONT" and not previous.links and clause.node.data != "visit"
+        if under_the_not and [link.type for link in clause.links] == ["AND"] and sense != "mention":
+            refuse(clause.text, f'it could be part of what "{previous.opening}" forbids; {_SEPARATE}')
         continues = clause.linked("THEN", "LAST", "STOP") or (previous.is_gerund and clause.linked("AND"))
         if clause.is_gerund and not (
             ordered or continues or clause.opening.startswith(("ending", "finishing"))
@@ -186,7 +189,7 @@ class ClauseReader:
         self.unused_remark = clause
 
     def _read_hint(self, clause: Clause) -> None:
-        """ "Find the crate. It is behind the shelves." """
+        """Adds "it is behind the shelves" to the thing before."""
         if self._named is None or self._visit is not self._previous or self._visit is None:
             refuse(clause.node, "put it straight after the thing to go to")
         reader = ThingReader(self._named.draft, None)
@@ -207,7 +210,7 @@ class ClauseReader:
         next_step = clause.linked("THEN", "FIRST", "LAST", "BEFORE", "AFTER", "VIA", "EARLIER")
         if self._sense in _PROHIBITIONS:
             return self._after_prohibition(clause, next_step)
-        if self._sense == "remark" and not any(clause.node.scan_values(lambda word: word.type == "ONE")):
+        if self._sense == "remark" and not any(word.type == "ONE" for word in tokens_of(clause.node)):
             refuse(clause.node, 'say "go to" before it')
         if not next_step and clause.opening.type != "TO" and self._visit and self._named:
             if ends_with == "exclusion" or (self._is_pronoun(clause) and clause.linked("COMMA", "STOP")):
@@ -228,8 +231,8 @@ class ClauseReader:
             unknown_order(text_of(clause.node).split())
 
     def _is_pronoun(self, clause: Clause) -> bool:
-        phrase = next(node for node in clause.node.iter_subtrees_topdown() if node.data == "phrase")
-        return not words_of(phrase, "WORD")
+        thing = cast(Node, clause.node.children[0])
+        return not words_of(cast(Node, thing.children[0]), "WORD")
 
     def _after_prohibition(self, clause: Clause, next_step: bool) -> str:
         assert self._previous
@@ -238,6 +241,10 @@ class ClauseReader:
         if clause.linked("BUT", "INSTEAD") or (corrects and clause.linked("COMMA", "STOP") and not next_step):
             self._read_visit(clause)
             self._ends_with = "exclusion"
+            return "visit"
+        # "Go to the desk, avoiding the forklift, then the chair": "avoiding" was only an aside.
+        if clause.linked("THEN") and self._previous.is_gerund:
+            self._read_visit(clause)
             return "visit"
         if next_step or clause.linked("STOP"):
             refuse(clause.text, 'after a prohibition, say "go to" before a thing to go to')
@@ -248,11 +255,11 @@ class ClauseReader:
         return self._sense
 
     def _add_to_last_thing(self, clause: Clause, ends_with: str | None) -> str:
-        """ "A barrel, the red one"; "not the red one, the blue one"; "except the red one and the blue one"."""
+        """Reads the end of "a barrel, the red one" or "any barrel except the red one and the blue one"."""
         assert self._named and self._previous
         node = cast(Node, clause.node.children[0])
         head, extra = self._named.draft, ThingReader.read(node, self._named).head
-        lists = any(self._previous.node.scan_values(lambda word: word.type == "EXCEPT"))
+        lists = any(word.type == "EXCEPT" for word in tokens_of(self._previous.node))
         unclear = f"it could be a step or part of the thing before; {_SEPARATE}"
         if extra.noun not in ("", head.noun) or head.same_as or len(clause.node.children) > 1:
             refuse(clause.text, unclear)
@@ -271,9 +278,9 @@ class ClauseReader:
 
 def _check_run_on(previous: Clause, clause: Clause) -> None:
     """With nothing between two clauses, the end of the first might be a word that was not understood."""
-    last = list(previous.node.scan_values(lambda _: True))[-2:]
+    last = tokens_of(previous.node)[-2:]
     has_verb = clause.node.data != "mention" and clause.opening.type not in ("HOME", "BACK", "TO")
-    if not has_verb:
+    if not has_verb or [word.type for word in last] == ["NOT", "WORD"]:
         refuse(f"{last[-1]} {text_of(clause.node)}", f"it is not understood; {_SEPARATE}")
     two_words = [word.type for word in last] == ["WORD", "WORD"]
     if two_words and get_close_matches(

@@ -48,9 +48,15 @@ def describe_step(step: Step) -> str:
 
 def describe_thing(thing: Thing) -> str:
     rank = thing.rank
-    article = "" if thing.noun.startswith(("some", "any")) and not (rank or thing.other) else "the"
+    noun, article = thing.noun, "the"
+    if noun.startswith(("something ", "anything ", "somewhere ", "anywhere ")):
+        if rank or thing.other or thing.color or thing.material:
+            generic, _, purpose = noun.partition(" ")
+            noun = f"{'place' if generic.endswith('where') else 'thing'} {purpose}"
+        else:
+            article = ""
     ranked = _rank(rank) if rank and not rank.anchor else ""
-    words = (article, "other" if thing.other else "", ranked, thing.color, thing.material, thing.noun)
+    words = (article, "other" if thing.other else "", ranked, thing.color, thing.material, noun)
     details = [_relation(relation) for relation in thing.relations]
     if rank and rank.anchor:
         details.append(f"{_rank(rank)} {'from' if rank.greatest else 'to'} {_inner(rank.anchor)}")

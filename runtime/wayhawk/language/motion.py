@@ -45,7 +45,7 @@ def read_move(clause: Node) -> Move:
 
 
 def combine(first: Move, second: Move) -> Move | None:
-    """ "2 m forward and 1 m up" names one place to end. Two moves along one axis stay two."""
+    """One place to end, as in "2 m forward and 1 m up". Two moves along one axis stay two."""
     if (first.forward and second.forward) or (first.left and second.left) or (first.up and second.up):
         return None
     return Move(first.forward + second.forward, first.left + second.left, first.up + second.up)

@@ -46,8 +46,21 @@ _WORTH_SPELLING = (
         "without",
     ),
 )
+_NOT_THINGS = {
+    "side",
+    "end",
+    "edge",
+    "floor",
+    "ground",
+    "ceiling",
+    "air",
+    "sky",
+    "way",
+    "direction",
+    "position",
+}
 _NOT_MISSPELT = {"closet", "closets", "range", "oranges", "forest"}
-_UNITS_THAT_NAME_THINGS = {"meter", "meters", "foot", "yard", "circle", "circles", "s", "h", "m"}
+_UNITS_THAT_NAME_THINGS = {"meter", "meters", "foot", "yard", "circle", "circles", "in", "s", "h", "m"}
 
 
 @dataclass
@@ -147,7 +160,7 @@ def read_phrase(phrase: Node, adjectives_only: bool = False) -> Draft:
 
 
 def _is_also_a_noun(words: list[Token]) -> bool:
-    """ "The orange", "the wine glass", "the timber"; not "something orange"."""
+    """True of "the orange", "the wine glass" and "the timber", but not of "something orange"."""
     last = words[-1]
     if len(words) > 1 and str(words[-2]) in ("something", "anything", "non"):
         return False
@@ -155,11 +168,18 @@ def _is_also_a_noun(words: list[Token]) -> bool:
 
 
 def _check_name(name: list[str], has_noun: bool) -> None:
-    """Names are open, so this goes by the shape of a word. Known words never get this far."""
     if len(name) > MAX_NAME_WORDS:
         refuse(" ".join(name), f"a name has at most {MAX_NAME_WORDS} words")
-    for index, word in enumerate(name):
-        is_last = index == len(name) - 1
+    if len(name) == 1 and name[0] in _NOT_THINGS:
+        refuse(name[0], "it is not a thing that the camera can pick out")
+    if has_noun and len(name) > 1 and name[-1].endswith("ed") and not name[-1].endswith(_NOUNS_IN_ED):
+        refuse(" ".join(name), "it does not end in the name of a thing")
+    check_words(name)
+
+
+def check_words(words: list[str]) -> None:
+    """Names are open, so this goes by the shape of a word."""
+    for word in words:
         if word.endswith("ly") and word not in _NOUNS_IN_LY:
             refuse(word, "a goal cannot say how to fly")
         if (
@@ -171,12 +191,11 @@ def _check_name(name: list[str], has_noun: bool) -> None:
             refuse(word, "things can be ranked by distance, size, height, or from left to right")
         if word in UNITS and word not in _UNITS_THAT_NAME_THINGS:
             refuse(word, "the unit needs a number")
-        if has_noun and is_last and index and word.endswith("ed") and not word.endswith(_NOUNS_IN_ED):
-            refuse(" ".join(name), "it does not end in the name of a thing")
-        if len(name) > 1:
+        if len(words) > 1:
             _check_spelling(word)
 
 
 def _check_spelling(word: str) -> None:
-    if word not in _NOT_MISSPELT and (guess := get_close_matches(word, _WORTH_SPELLING, 1, 0.83)):
+    guess = get_close_matches(word, _WORTH_SPELLING, 1, 0.83)
+    if guess and word not in (*_NOT_MISSPELT, *guess):
         refuse(word, f'did you mean "{guess[0]}"?')

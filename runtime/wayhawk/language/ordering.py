@@ -1,12 +1,14 @@
 """Puts clauses in the order in which they are flown: "before", "after", "via", "first"."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from lark import Token
 
-from wayhawk.language.refusal import Node, refuse, text_of
+from wayhawk.language.refusal import Node, refuse, text_of, tokens_of
 from wayhawk.mission import Step
 
+_UNCLEAR = 'the order is unclear; list the steps with "then"'
 _BREAKS = {"THEN", "STOP", "FIRST", "LAST", "EARLIER"}
 _MARKS_THE_CLAUSE_BEFORE = {"FIRST", "LAST", "EARLIER", "INSTEAD"}
 
@@ -23,11 +25,11 @@ class Clause:
 
     @property
     def opening(self) -> Token:
-        return next(self.node.scan_values(lambda _: True))
+        return tokens_of(self.node)[0]
 
     @property
     def is_gerund(self) -> bool:
-        return self.node.data != "mention" and self.opening.split()[0].endswith("ing")
+        return self.node.data != "mention" and self.opening.partition(" ")[0].endswith("ing")
 
     @property
     def text(self) -> str:
@@ -40,7 +42,7 @@ def split_clauses(tree: Node) -> list[Clause]:
     for node in tree.children:
         assert not isinstance(node, Token)
         if node.data == "link":
-            links += node.scan_values(lambda _: True)
+            links += tokens_of(node)
             continue
         # In "go to the desk first, then ...", "first" is the desk's.
         if clauses and len(links) > 1 and links[0].type in _MARKS_THE_CLAUSE_BEFORE:
@@ -49,11 +51,11 @@ def split_clauses(tree: Node) -> list[Clause]:
         links = []
     for link in links:
         if clauses and (
-            link.type in _MARKS_THE_CLAUSE_BEFORE or link.startswith("after") and link.type == "THEN"
+            link.type in _MARKS_THE_CLAUSE_BEFORE or (link.startswith("after") and link.type == "THEN")
         ):
             clauses[-1].links.append(link)
         elif link.type not in ("COMMA", "STOP") and not (clauses and link == "next"):
-            refuse(link, "nothing follows it")
+            refuse(" ".join(links), "nothing follows it")
     return clauses
 
 
@@ -69,7 +71,7 @@ def in_flying_order(clauses: list[Clause]) -> list[Step]:
             deferred = []
         if lead.linked("BEFORE", "AFTER") and _leads_its_sentence(lead, following, is_first=index == 0):
             if deferred:
-                refuse(lead.text, 'the order is unclear; list the steps with "then"')
+                refuse(lead.text, _UNCLEAR)
             if lead.linked("BEFORE"):
                 deferred = group
             else:
@@ -83,12 +85,12 @@ def in_flying_order(clauses: list[Clause]) -> list[Step]:
                 refuse(lead.text, "only one step can be first")
             # "Go to A, then to B, but first to C" could put C before either.
             if len(ordered) > 1:
-                refuse(lead.text, 'the order is unclear; list the steps with "then"')
+                refuse(lead.text, _UNCLEAR)
             ordered.insert(0, group)
         else:
             ordered.append(group)
     flown = [clause for group in [*ordered, deferred] for clause in group]
-    for clause, later in zip(flown, flown[1:], strict=False):
+    for clause, later in pairwise(flown):
         if any(link.startswith("last") for link in clause.links) and not later.linked("AND", "AND_THING"):
             refuse(clause.text, 'another step follows it; list the steps with "then"')
     return [step for clause in flown for step in clause.steps]
@@ -119,6 +121,6 @@ def _leads_its_sentence(clause: Clause, following: Clause | None, is_first: bool
         return False
     if clause.linked("COMMA", "BUT") and not following.linked("AND", "BEFORE", "AFTER"):
         return True
-    if clause.linked("BEFORE") and following.linked("BEFORE", "COMMA"):
-        return False
-    refuse(clause.text, 'the order is unclear; list the steps with "then"')
+    if not (clause.linked("BEFORE") and following.linked("BEFORE", "COMMA")):
+        refuse(clause.text, _UNCLEAR)
+    return False

@@ -53,7 +53,7 @@ def _user_at(tokens: list[Token], index: int) -> bool:
 def _purpose_end(tokens: list[Token], start: int, noun: Token) -> int:
     """Where the purpose that follows `noun` ends; `start` if there is none."""
     verb = start + (str(tokens[start]) in ("that", "which", "that is", "which is", "where"))
-    relative = verb > start and tokens[start].type != "THAT" or tokens[start] == "which"
+    relative = (verb > start and tokens[start].type != "THAT") or tokens[start] == "which"
     opener = str(tokens[verb]) if verb < len(tokens) else ""
     plainly_a_use = opener in ("used", "meant", "designed") or opener in _USERS
     if opener in ("used", "meant", "designed"):

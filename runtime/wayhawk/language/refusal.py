@@ -15,5 +15,9 @@ def refuse(words: str | Node, reason: str) -> NoReturn:
     raise Refused(f'cannot follow "{printable}": {reason}')
 
 
+def tokens_of(node: Node) -> list[Token]:
+    return list(node.scan_values(lambda _: True))
+
+
 def text_of(node: Node) -> str:
-    return " ".join(node.scan_values(lambda _: True)).replace(" ,", ",")
+    return " ".join(tokens_of(node)).replace(" ,", ",").strip()

@@ -21,7 +21,8 @@ _SAME_MARK = str.maketrans(
     }
 )
 _PIECE = re.compile(
-    r"""(?:-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*(?:-(?=[a-z]))?  # a number, with any sign, for quantities.py to judge
+    r"""[23]d\b
+      | (?:-|(?<![\w.])\.)?\d+(?:[.,:/]\d+)*(?:-(?=[a-z]))?  # quantities.py judges the number
       | [^\W\d_]+(?:['-][^\W\d_]+)*
       | -+> | \S""",
     re.VERBOSE,

@@ -38,7 +38,7 @@ def parse_tokens(tokens: list[Token]) -> Node:
         if word.type == "UNSUPPORTED":
             refuse(word, word.value)
     try:
-        return _grammar().parse(tokens)  # type: ignore[arg-type]
+        return _grammar().parse(tokens)
     except UnexpectedToken as error:
         _explain(tokens, next((at for at, word in enumerate(tokens) if word is error.token), len(tokens)))
 
@@ -70,11 +70,11 @@ def _explain(tokens: list[Token], stuck: int) -> NoReturn:
         refuse(text, "the number needs a unit" if needs_unit else "a thing cannot be picked by a number")
     if "DONT" in kinds:
         refuse(text, "only going to a thing, or near it, can be forbidden")
-    if kinds & set(_MOVE_PARTS) and not kinds & {"WORD", "TURN"}:
+    if kinds & set(_MOVE_PARTS) and not kinds & {"WORD", "TURN", "THE", "FROM_DRONE"}:
         refuse(text, 'a move takes one direction and a distance from where it begins, as in "up 2 m"')
     if not after:
         refuse(text, f"it is incomplete; {EXAMPLE}")
-    refuse(" ".join(after), f'it makes no sense after "{" ".join(before)}"' if before else EXAMPLE)
+    refuse(" ".join(after), f'it is not understood after "{" ".join(before).strip()}"' if before else EXAMPLE)
 
 
 def _within_clause(word: Token) -> bool:

@@ -48,6 +48,8 @@ def _cuts_something_short(words: Sequence[str], end: int, kind: str) -> bool:
     last = words[end - 1]
     if last in ("a", "an", "one") and read_quantity(words, end - 1):
         return True
+    if last in ("left", "right") and list(words[end : end + 1]) == ["most"]:
+        return True
     if last == "on" and kind in ("GO", "WAIT", "WAY"):
         # "go on top of the crate" is not "go on".
         return _kind_at(words, end) in ("THE", "UNSUPPORTED")
@@ -55,7 +57,7 @@ def _cuts_something_short(words: Sequence[str], end: int, kind: str) -> bool:
 
 
 def _is_ordinal(words: Sequence[str], start: int, end: int) -> bool:
-    """ "A second barrel", and "the one second from the left"."""
+    """No time is meant by "a second barrel" or "the one second from the left"."""
     if list(words[start:end]) not in (["a", "second"], ["one", "second"]):
         return False
     return _name_follows(words, end) or _kind_at(words, end) in ("RANK", "COUNTED_FROM")

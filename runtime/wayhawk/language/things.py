@@ -5,7 +5,7 @@ from typing import cast
 
 from lark import Token
 
-from wayhawk.language.names import Draft, read_phrase
+from wayhawk.language.names import Draft, check_words, read_phrase
 from wayhawk.language.purpose import GENERIC_NOUNS
 from wayhawk.language.refusal import Node, refuse, text_of
 from wayhawk.mission import Rank, RelationKind, Thing
@@ -13,6 +13,7 @@ from wayhawk.mission import Rank, RelationKind, Thing
 MAX_NESTING = 3
 _JOINTS = {"THAT", "ALSO", "ASIDE", "OR_ELSE"}
 _SIDES = {"left": "left_of", "right": "right_of", "forward": "in_front_of", "back": "behind", "near": "near"}
+_OPPOSITES = {"left_of": "right_of", "right_of": "left_of", "in_front_of": "behind"}
 # A stack of yellow bins is yellow; a box of red apples is not red.
 _COLLECTIONS = {"stack", "pile", "row", "group", "set", "pair", "heap", "bunch", "tower", "cluster", "piece"}
 _PEOPLE = {"person", "man", "woman", "worker", "guy", "lady", "child", "boy", "girl", "someone", "people"}
@@ -31,7 +32,7 @@ class ThingReader:
     def __init__(self, head: Draft, antecedent: Antecedent | None) -> None:
         self.head = head
         self.ends_with: str | None = None
-        """ "anchor" or "exclusion", if the last phrase was one: a list that follows might continue it."""
+        """Set if the last phrase was an "anchor" or an "exclusion", which a list might continue."""
         self._antecedent = antecedent
         self._current = head
         self._last: tuple[Draft, str, Token | None, bool] | None = None
@@ -49,9 +50,12 @@ class ThingReader:
     def finish(self, node: Node) -> Thing:
         head = self.head
         if not head.noun and not head.same_as:
-            if self._antecedent is None:
+            contrast = next((wrong for wrong in head.excluding if wrong.noun), None)
+            earlier = (
+                self._antecedent.draft if self._antecedent else Draft(contrast.noun) if contrast else None
+            )
+            if earlier is None:
                 refuse(node, "it does not say what sort of thing")
-            earlier = self._antecedent.draft
             # After "a red barrel", another one is red. After "the red barrel", it cannot be.
             one_of_several = bool(earlier.rank or (earlier.article and earlier.article.value == "any"))
             _inherit(head, earlier, looks=one_of_several)
@@ -67,7 +71,7 @@ class ThingReader:
         kind = word.type if word and not (negated and word.type == "TO") else "PHRASE"
         self._words = text_of(modifier).lstrip(",. ")
         if "OR_ELSE" in joints:
-            if not self._last or not self._last[3]:
+            if negated or not self._last or not self._last[3]:
                 refuse(self._words, "a goal cannot offer a choice")
             negated = True
             if kind == "PHRASE":
@@ -122,7 +126,7 @@ class ThingReader:
         return owner.excluding[-1]
 
     def _quality(self, owner: Draft, phrase: Node, negated: bool, as_adjective: bool) -> None:
-        """ "That is red", "not the blue one", "except the nearest"."""
+        """Reads "that is red", "not the blue one", "except the nearest"."""
         words = cast(list[Token], phrase.children)
         bare = words[0].type not in ("THE", "IT") and words[-1].type != "ONE"
         no_name = not any(_tokens(phrase, "WORD"))
@@ -149,7 +153,7 @@ class ThingReader:
 
     def _relation(self, owner: Draft, word: Token, phrases: list[Node], negated: bool) -> None:
         anchors = [self._anchor(owner, phrase) for phrase in phrases]
-        kind = {"SIDE": _SIDES.get(word.value), "AWAY": "near", "BETWEEN": "between"}.get(
+        kind: str = {"SIDE": _SIDES.get(word.value, ""), "AWAY": "near", "BETWEEN": "between"}.get(
             word.type, word.value
         )
         if kind == "between" and len(anchors) == 1:
@@ -157,7 +161,18 @@ class ThingReader:
                 refuse(self._words, '"between" needs two things')
             anchors *= 2
         if kind == "between":
+            anchors[1].noun = anchors[1].noun or anchors[0].noun
             self.ends_with = None
+        # In "behind the shelves, not the one in front", the shelves are meant again.
+        if (
+            word.type == "SIDE"
+            and owner is not self.head
+            and not {"you", "your", "me", "my"} & {*word.split()}
+        ):
+            anchors = next(
+                (found for was, found, _ in self.head.relations if was == _OPPOSITES.get(kind)), []
+            )
+            anchors = anchors if any(owner is wrong for wrong in self.head.excluding) else []
         owner.relations.append((cast(RelationKind, kind), anchors, negated != (word.type == "AWAY")))
 
     def _rank(self, owner: Draft, word: Token, phrases: list[Node]) -> None:
@@ -175,6 +190,7 @@ class ThingReader:
     def _detail(self, owner: Draft, word: Token, phrases: list[Node], negated: bool) -> None:
         """What the vision models judge as part of the name: "with a monitor", "of bins", "to sit on"."""
         text, lead = "", str(word)
+        check_words(lead.split() if word.type == "PURPOSE" else [])
         if phrases:
             part = self._phrase(phrases[0], owner.depth + 1)
             plain = all(word.type in _PLAIN_WORDS for word in cast(list[Token], phrases[0].children))

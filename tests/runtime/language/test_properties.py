@@ -1,0 +1,112 @@
+import random
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.runtime.language.notation import read_table, show
+from wayhawk.language.describe import describe
+from wayhawk.language.parser import parse_goal
+from wayhawk.language.vocabulary import PHRASES
+from wayhawk.mission import COLORS, MATERIALS, GoTo
+from wayhawk.wire.errors import Refused
+
+READINGS = [(goal, reading) for goal, reading in read_table("readings.txt") if not goal.startswith("1.")]
+NEGATIONS = ("not", "don't", "never", "except")
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
+
+
+def reading_of(goal):
+    with suppress(Refused):
+        return show(parse_goal(goal))
+
+
+def inserted(word, goal, place):
+    words = goal.split()
+    return " ".join([*words[:place], word, *words[place:]])
+
+
+def test_politeness_capitals_and_punctuation_change_nothing():
+    rng = random.Random(0)
+    for goal, reading in READINGS * 3:
+        opening = rng.choice(
+            ["", "please ", "Hey Wayhawk, ", "OK, could you ", "kindly ", "um... ", "\ufeff"]
+        )
+        ending = rng.choice(["", ".", "!!", "?", " please", ", thank you.", " for me", "\r\n"])
+        case = rng.choice([str.upper, str.lower, str.title, str])
+        spaced = goal.replace(" ", rng.choice([" ", "  ", "\t", "\u00a0"])).replace(
+            "'", rng.choice("'\u2019")
+        )
+        dressed = rng.choice(["{}", '"{}"', "\u201c{}\u201d"]).format(case(opening + spaced + ending))
+        assert reading_of(dressed) == reading, dressed
+
+
+@pytest.mark.parametrize("word", [*NEGATIONS, "7", "metres", "slowly", "above", "every", "if"])
+def test_a_word_that_changes_the_meaning_is_never_lost(word):
+    rng = random.Random(word)
+    for goal, reading in READINGS:
+        # One more negation in a list of them can rightly mean the same.
+        if word in NEGATIONS and "not " in reading:
+            continue
+        for place in rng.sample(range(len(goal.split()) + 1), 2):
+            changed = inserted(word, goal, place)
+            new = reading_of(changed)
+            assert new != reading, changed
+            assert new is None or word in (*NEGATIONS, "7", "metres"), changed
+            assert new is None or word not in new.replace("{not ", "").replace(", not ", "").split(), changed
+
+
+@pytest.mark.parametrize("negation", ["not", "don't", "do not", "never", "dont", "avoid", "skip", "except"])
+@pytest.mark.parametrize(
+    "clause",
+    ["go to the forklift", "the forklift", "find a forklift", "land next to the forklift", "to forklift"],
+)
+def test_a_negated_thing_is_never_a_target(negation, clause):
+    frames = [
+        "{}",
+        "go to the desk, {}",
+        "go to the desk and {}",
+        "{}, then the desk",
+        "{} and hover beside it",
+    ]
+    frames += ["go to the desk. {}. Go there.", "before the desk, {}", "go to the desk but {}, then land"]
+    for frame in frames:
+        for place in range(len(clause.split())):
+            goal = frame.format(inserted(negation, clause, place))
+            with suppress(Refused):
+                targets = [step.thing.noun for step in parse_goal(goal).steps if isinstance(step, GoTo)]
+                assert not any("forklift" in noun for noun in targets), goal
+
+
+def check_mission_or_refusal(text):
+    try:
+        mission = parse_goal(text)
+    except Refused as refusal:
+        assert str(refusal).isprintable(), text
+    else:
+        assert mission.steps, text
+        assert all(line.isprintable() for line in describe(mission)), text
+
+
+@seeded
+@given(st.text(max_size=60))
+def test_any_text_gives_a_mission_or_a_refusal(text):
+    check_mission_or_refusal(text)
+    check_mission_or_refusal(f"go to the {text}")
+    check_mission_or_refusal(f"go up {text} m")
+
+
+def test_spliced_goals_give_a_mission_or_a_refusal():
+    rng = random.Random(0)
+    goals = [goal.split() for goal, _ in READINGS]
+    for _ in range(3000):
+        first, second = rng.sample(goals, 2)
+        joint = rng.choice(["", "", ",", "and", "then", "but", "not", "or", "after", "before", "."])
+        words = [*first[: rng.randint(1, 12)], joint, *second[rng.randint(0, len(second) - 1) :]]
+        check_mission_or_refusal(" ".join(words))
+
+
+def test_colours_and_materials_are_those_of_a_mission():
+    assert {meaning for kind, meaning in PHRASES.values() if kind == "COLOR"} == set(COLORS)
+    assert {meaning for kind, meaning in PHRASES.values() if kind == "MATERIAL"} == set(MATERIALS)

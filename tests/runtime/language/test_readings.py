@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.runtime.language.notation import read_table, show
+from wayhawk.language.parser import MAX_CHARACTERS, MAX_STEPS, parse_goal
+from wayhawk.language.things import MAX_NESTING
+from wayhawk.wire.errors import Refused
+
+WAREHOUSE_TASKS = Path(__file__).parents[4] / "shared/scenes/small_warehouse/tasks.jsonl"
+
+
+@pytest.mark.parametrize(("goal", "reading"), read_table("readings.txt"))
+def test_reads(goal, reading):
+    mission = parse_goal(goal)
+    assert show(mission) == reading
+    assert mission.text == goal
+
+
+@pytest.mark.parametrize(("goal", "fault"), read_table("refusals.txt"))
+def test_refuses_and_names_the_words(goal, fault):
+    with pytest.raises(Refused) as refusal:
+        parse_goal(goal)
+    quoted = str(refusal.value).split('"')[1].lower()
+    assert f" {fault} " in f" {quoted.replace(', ', ' ')} "
+
+
+@pytest.mark.skipif(not WAREHOUSE_TASKS.exists(), reason="the small warehouse is not beside the repository")
+def test_reads_the_small_warehouse_goals():
+    goals = [json.loads(line)["goal"] for line in WAREHOUSE_TASKS.read_text().splitlines()]
+    assert [show(parse_goal(goal)) for goal in goals] == [
+        "pallet jack",
+        "dumpster",
+        "desk",
+        "trash container{green}",
+        "table with the computer monitor",
+        "stack of bins{yellow, near(dumpster)}",
+        "stack of bins{yellow, min distance(pallet jack)}",
+        "pallet jack",
+        "dumpster{behind(boxes)}",
+        "pallet jack; desk",
+        "MOVE forward=4; dumpster; HOME",
+        "pallet jack; NEVER desk",
+    ]
+
+
+@pytest.mark.parametrize("goal", ["", "  \n\t"])
+def test_an_empty_goal_says_so(goal):
+    with pytest.raises(Refused, match="the goal is empty"):
+        parse_goal(goal)
+
+
+@pytest.mark.parametrize(
+    ("goal", "limit"),
+    [
+        (lambda size: "land".ljust(size), MAX_CHARACTERS),
+        (lambda size: "turn left, " * size, MAX_STEPS),
+        (lambda size: "go to the box" + " near the box" * size, MAX_NESTING),
+    ],
+)
+def test_limits_are_exact_and_named(goal, limit):
+    assert parse_goal(goal(limit)).steps
+    with pytest.raises(Refused, match=str(limit)):
+        parse_goal(goal(limit + 1))
