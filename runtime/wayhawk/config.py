@@ -121,6 +121,7 @@ class AircraftConfig(_Table):
             margin=self.safety.margin,
             person_distance=self.safety.person_distance,
             response_time=self.body.response_time,
+            command_timeout=self.safety.command_timeout,
         )
 
 

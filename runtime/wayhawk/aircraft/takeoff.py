@@ -30,7 +30,7 @@ class Takeoff:
         self._steps = self._run()
 
     def advance(self, now: float) -> Setpoint | None:
-        """Sends the commands that are due, and gives PX4's setpoint; None at the top. Raises CommandFailed."""
+        """Sends any due command, and gives PX4's setpoint; None at the top. Raises CommandFailed."""
         self._now = now
         return next(self._steps, None)
 
