@@ -64,6 +64,7 @@ def _names(at: Place) -> list[Token] | None:
         return None
     if kind in ("AVOID", "HIT") or (kind == "SKIP" and (at.word != "skip" or after in THING_STARTS)):
         return None
+    after = next((word.type for word in at.rest if word.type != "FILLER"), "EDGE")
     ends_the_name = kind in ("GO", "VERB", "SKIP") and after in PLACES | PAUSES | {"EDGE", "THEN", "AND"}
     if after_article or kind == "ADDRESS" or (after == "WORD" and kind != "FIND"):
         return at.becomes("WORD") if at.previous != "that" or after == "WORD" else None

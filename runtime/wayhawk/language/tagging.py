@@ -48,7 +48,7 @@ def _cuts_something_short(words: Sequence[str], end: int, kind: str) -> bool:
     last = words[end - 1]
     if last in ("a", "an", "one") and read_quantity(words, end - 1):
         return True
-    if last in ("left", "right") and list(words[end : end + 1]) == ["most"]:
+    if " ".join(words[end - 1 : end + 1]) in ("left most", "right most", "for me", "for us"):
         return True
     if last == "on" and kind in ("GO", "WAIT", "WAY"):
         # "go on top of the crate" is not "go on".
