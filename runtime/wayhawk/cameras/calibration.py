@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from wayhawk.cameras.lens import Lens, is_fisheye
 from wayhawk.wire.errors import Refused

@@ -26,6 +26,16 @@ class Order:
 
 
 @dataclass(frozen=True)
+class TookOff:
+    """Command began at `position`, straight above `ground`."""
+
+    topic: ClassVar[str] = "/wayhawk/took_off"
+    time: float
+    ground: Point
+    position: Point
+
+
+@dataclass(frozen=True)
 class Tick:
     """One turn of the control loop: the pose that went in and the decision that came out."""
 
@@ -63,9 +73,11 @@ class Timing:
     seconds: float
 
 
-Record = Order | Tick | FrameHeader | Timing
+Input = Order | TookOff
+"""What the navigator is told between ticks."""
+Record = Order | TookOff | Tick | FrameHeader | Timing
 ADAPTERS: dict[str, TypeAdapter[Record]] = {
-    kind.topic: TypeAdapter(kind) for kind in (Order, Tick, FrameHeader, Timing)
+    kind.topic: TypeAdapter(kind) for kind in (Order, TookOff, Tick, FrameHeader, Timing)
 }
 
 _HOLE, _TOO_CLOSE, _BEYOND = 0, 1, 65535
@@ -73,14 +85,14 @@ _HOLE, _TOO_CLOSE, _BEYOND = 0, 1, 65535
 
 def pack_depth(depth: Depth) -> bytes:
     """Millimetres, as 16UC1, with a value set aside for each of a hole, too close and beyond range."""
-    millimetres = np.rint(np.clip(depth * np.float32(1000), _TOO_CLOSE, _BEYOND))
+    millimetres: Depth = np.rint(np.clip(depth * np.float32(1000), _TOO_CLOSE, _BEYOND))
     millimetres[np.isnan(millimetres)] = _HOLE
     return millimetres.astype("<u2").tobytes()
 
 
 def unpack_depth(data: bytes, camera: Camera) -> Depth:
     millimetres = np.frombuffer(data, "<u2").reshape(camera.height, camera.width)
-    depth = millimetres * np.float32(0.001)
+    depth: Depth = millimetres * np.float32(0.001)
     depth[millimetres == _HOLE] = np.nan
     depth[millimetres == _TOO_CLOSE] = -np.inf
     depth[millimetres == _BEYOND] = np.inf

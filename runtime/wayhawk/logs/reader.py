@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from zstandard import ZstdError
 
 from wayhawk.logs import format
-from wayhawk.logs.format import COLOR_TOPIC, DEPTH_TOPIC, FrameHeader, Order, Tick
+from wayhawk.logs.format import COLOR_TOPIC, DEPTH_TOPIC, FrameHeader, Input, Tick, Timing
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Frame
 
@@ -64,7 +64,7 @@ class FlightLog:
         except ValidationError as error:
             raise Refused(f"{path} has bad settings: {error.errors()[0]['msg']}") from None
 
-    def entries(self) -> Iterator[Order | Tick | StoredFrame]:
+    def entries(self) -> Iterator[Input | Tick | StoredFrame]:
         """In the order in which they were logged: a frame comes after its stage has finished with it."""
         decoders = DecoderFactory()
         frame: StoredFrame | None = None
@@ -76,11 +76,11 @@ class FlightLog:
                     if len(frame.images) == frame.header.has_color + frame.header.has_depth:
                         yield frame
                         frame = None
-                elif channel.topic in (Order.topic, Tick.topic, FrameHeader.topic):
+                elif channel.topic in format.ADAPTERS and channel.topic != Timing.topic:
                     record = format.ADAPTERS[channel.topic].validate_json(message.data)
                     if isinstance(record, FrameHeader):
                         frame = StoredFrame(record)
-                    elif isinstance(record, Order | Tick):
+                    elif isinstance(record, Input | Tick):
                         yield record
             except (ValidationError, DecodeError, McapError):
                 raise Refused(f"{self.path} has a malformed message on {channel.topic}") from None
@@ -102,7 +102,7 @@ class FlightLog:
         if target.exists():
             raise Refused(f"{target} exists, and a flight log overwrites nothing")
         with target.open("xb") as file:
-            writer = Writer(file)
+            writer: Any = Writer(file)
             writer.start()
             writer.add_metadata(format.METADATA_NAME, self.metadata)
             channels: dict[int, int] = {}

@@ -9,11 +9,12 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wayhawk.logs.format import FORMAT_VERSION, SETTINGS, Order
+from wayhawk.logs.format import FORMAT_VERSION, SETTINGS, Input, Order, TookOff
 from wayhawk.logs.sinks import LiveView, LogFile
 from wayhawk.logs.transcript import Transcript
 from wayhawk.settings import Settings
 from wayhawk.status import Detected, Event, Mapped
+from wayhawk.wire.messages import Floats
 
 if TYPE_CHECKING:
     from wayhawk.navigator import Navigator
@@ -67,7 +68,7 @@ class FlightRecorder:
                 self._live.close()
             raise
         self._transcript = Transcript(self._file, self._live)
-        self._events: queue.SimpleQueue[Event | Order | None] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[Event | Input | None] = queue.SimpleQueue()
         self._frame_slots = threading.Semaphore(MAX_WAITING_FRAMES)
         self._event_slots = threading.Semaphore(MAX_WAITING_EVENTS)
         self._failed = False
@@ -94,6 +95,9 @@ class FlightRecorder:
 
     def cancel(self, now: float) -> None:
         self._events.put(Order(now, None))
+
+    def took_off(self, now: float, ground: Floats, position: Floats) -> None:
+        self._events.put(TookOff(now, tuple(ground.tolist()), tuple(position.tolist())))
 
     def watch(self, navigator: "Navigator") -> None:
         """Adds this navigator's map to the log."""
@@ -126,7 +130,7 @@ class FlightRecorder:
         if self._live:
             self._live.close()
 
-    def _add(self, event: Event | Order) -> None:
+    def _add(self, event: Event | Input) -> None:
         try:
             self._transcript.add(event)
         except Exception:  # One odd event must not cost the rest of the log.
@@ -134,7 +138,7 @@ class FlightRecorder:
             if not self._failed:
                 _logger.exception("the flight log could not take an event")
             self._failed = True
-        if not isinstance(event, Order):
+        if not isinstance(event, Input):
             self._slots(event).release()
 
     def _report_drops(self, reported: int) -> int:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wayhawk.language.parser import parse_goal
-from wayhawk.logs.format import Order, Tick
+from wayhawk.logs.format import Input, Order, Tick, TookOff
 from wayhawk.logs.reader import FlightLog, StoredFrame
 from wayhawk.logs.recorder import FlightRecorder
 from wayhawk.navigator import Navigator
@@ -49,12 +49,11 @@ class _Film:
     def __init__(self, log: FlightLog) -> None:
         self.count = 0
         self._log = log
-        self._now = -math.inf
+        self._now = self._seen = -math.inf
         self._frames: deque[StoredFrame] = deque(maxlen=MAX_FRAMES)
-        self._decoded: dict[bool, tuple[StoredFrame, Frame]] = {}
 
-    def play(self) -> Iterator[Order | Tick]:
-        waiting: deque[Order | Tick] = deque()
+    def play(self) -> Iterator[Input | Tick]:
+        waiting: deque[Input | Tick] = deque()
         for entry in self._log.entries():
             if isinstance(entry, StoredFrame):
                 self._frames.append(entry)
@@ -69,13 +68,17 @@ class _Film:
             yield entry
 
     def capture(self, color: bool) -> Frame | None:
-        past = [f for f in self._frames if f.header.time <= self._now and (f.header.has_color or not color)]
-        if not past:
+        """A simulated flight has colour only where it detected. Each is served once, so the map goes on."""
+        past = [frame for frame in self._frames if frame.header.time <= self._now]
+        unseen = [
+            frame for frame in past if color and frame.header.has_color and frame.header.time > self._seen
+        ]
+        newest = max(unseen or past, key=lambda frame: frame.header.time, default=None)
+        if newest is None:
             return None
-        newest = max(past, key=lambda frame: (frame.header.time, not frame.header.has_color))
-        if color not in self._decoded or self._decoded[color][0] is not newest:
-            self._decoded[color] = newest, newest.decode(color)
-        return self._decoded[color][1]
+        if unseen:
+            self._seen = newest.header.time
+        return newest.decode(color)
 
 
 def replay(
@@ -98,6 +101,12 @@ def replay(
             if isinstance(entry, Order):
                 current, began = _obey(entry, navigator, recorder, current), entry.time
                 result.goals += [current] if current else []
+                continue
+            if isinstance(entry, TookOff):
+                ground, position = np.array(entry.ground), np.array(entry.position)
+                navigator.took_off(ground, position)
+                if recorder:
+                    recorder.took_off(entry.time, ground, position)
                 continue
             setpoint = navigator.tick(entry.time, _pose(entry), film.capture)
             result.ticks += 1

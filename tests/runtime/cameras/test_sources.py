@@ -9,6 +9,7 @@ import pytest
 
 from tests.runtime.cameras.test_calibration import ROS
 from tests.runtime.cameras.waiting import until
+from tests.runtime.ros.stand_in import empty_room
 from tests.sim_bridge.serving import serving
 from wayhawk.cameras import polling
 from wayhawk.cameras.diagnosis import check_opencv
@@ -18,7 +19,6 @@ from wayhawk.cameras.sources import open_camera
 from wayhawk.wire.client import RemoteSimulator
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Camera, Setpoint
-from wayhawk.wire.simulator import Episode
 
 
 class Device:
@@ -112,11 +112,10 @@ def test_usb_gives_rgb_for_a_check(monkeypatch, tmp_path):
     assert not asked
 
 
-def test_a_simulator_that_is_not_stepped_goes_stale():
+def test_a_simulator_that_is_not_stepped_goes_stale(tmp_path):
     simulator = pytest.importorskip("wayhawk_sim.mujoco_engine.simulator")
-    small = Camera(64, 48, 46, 46, 31.5, 23.5)
     with serving(simulator.MujocoSimulator) as address, contextlib.closing(RemoteSimulator(address)) as pilot:
-        pilot.reset(Episode("warehouse:1", (0, 0, 1.5), 0.0, camera=small))
+        pilot.reset(empty_room(tmp_path))
         before = time.monotonic()
         with contextlib.closing(open_camera(f"sim://{address}", Camera(max_depth=3), None)) as camera:
             first = camera.capture(True)
