@@ -1,6 +1,7 @@
 """Brings a directory's bundles up to date. torch is imported only if one has to be written."""
 
 import fcntl
+import functools
 import os
 import shutil
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from wayhawk_models.bundle import FILE_NAMES, Bundle, read_manifest
+from wayhawk_models.choice import Machine
+from wayhawk_models.engines import prepare_engine
 from wayhawk_models.errors import ModelError
 from wayhawk_models.recipes import Recipe, Role, default_recipes
 
@@ -23,6 +26,7 @@ def export_bundles(
 ) -> list[Role]:
     """Writes each bundle that is missing, damaged or out of date, and returns their roles.
 
+    Where TensorRT is present, it then does the same for the engines.
     `detector` and `selector` are hub names or folders. What is not given stays as the directory has it.
     """
     directory.mkdir(parents=True, exist_ok=True)
@@ -32,9 +36,14 @@ def export_bundles(
             _choose(directory, default_detector, detector, detector_size),
             _choose(directory, default_selector, selector, None),
         ]
-        needed = [recipe for recipe in recipes if not _is_current(directory, recipe)]
+        needed = [
+            recipe
+            for recipe, named in zip(recipes, (detector, selector), strict=True)
+            if not _is_current(directory, recipe, look_at_source=named is not None)
+        ]
         for recipe in needed:
             _export(directory, recipe)
+        _prepare_engines(directory, recipes)
     return [recipe.role for recipe in needed]
 
 
@@ -50,14 +59,20 @@ def _choose(directory: Path, default: Recipe, source: str | None, size: tuple[in
     )
 
 
-def _is_current(directory: Path, recipe: Recipe) -> bool:
+def _is_current(directory: Path, recipe: Recipe, look_at_source: bool) -> bool:
     try:
         bundle = Bundle.open(directory, recipe.role)
         for name in bundle.manifest.files:
             bundle.file(name)
     except ModelError:
         return False
-    return bundle.manifest.recipe == recipe
+    if bundle.manifest.recipe != recipe:
+        return False
+    if not look_at_source:
+        return True
+    from wayhawk_export.sources import fetch
+
+    return fetch(recipe).revision == bundle.manifest.revision
 
 
 def _export(directory: Path, recipe: Recipe) -> None:
@@ -86,6 +101,20 @@ def _export(directory: Path, recipe: Recipe) -> None:
         write_bundle(recipe, source, staging, progress)
 
 
+def _prepare_engines(directory: Path, recipes: list[Recipe]) -> None:
+    machine = Machine.survey()
+    report = functools.partial(Console(stderr=True, soft_wrap=True).print, markup=False, highlight=False)
+    for fault in machine.faults:
+        report(f"No engines: {fault}")
+    for recipe in recipes:
+        bundle = Bundle.open(directory, recipe.role)
+        passed = machine.tensorrt is not None and prepare_engine(machine.tensorrt, bundle, report)
+        if not (passed or machine.cuda or machine.cpu):
+            raise ModelError(
+                f"the bundles are ready, but no back end here can run the {recipe.role}: see above"
+            )
+
+
 @contextmanager
 def _locked(directory: Path) -> Iterator[None]:
     """A second export waits for the first, and then finds nothing to do."""
@@ -106,9 +135,7 @@ def _replacing(folder: Path) -> Iterator[Path]:
     if folder.exists():
         strangers = sorted({path.name for path in folder.iterdir()} - FILE_NAMES)
         if strangers:
-            raise ModelError(
-                f"{folder} holds {strangers[0]}, which is no part of a bundle: move it, or choose another --out"
-            )
+            raise ModelError(f"{folder} holds {strangers[0]}, which is no part of a bundle: move it away")
     staging.mkdir()
     try:
         yield staging

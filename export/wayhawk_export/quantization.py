@@ -71,7 +71,7 @@ def smooth(layer: Layer, seen: LinearInputs[Channels]) -> Layer:
         mlp_norm=mlp_norm,
         expand=expand,
         contract=contract,
-        hidden_gain=1 / scale,
+        hidden_gain=np.reciprocal(scale),
     )
 
 

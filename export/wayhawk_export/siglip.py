@@ -51,7 +51,7 @@ class Siglip:
         return watched
 
     def _pool(self, graph: Graph, tokens: str) -> str:
-        """Attention by one fixed probe. Keys fold into the probe, and only each head's average gets a value."""
+        """Attention by one fixed probe: keys fold into it, and values are taken after averaging."""
         head, width = self.model.vision_model.head, self.embedding_width
         heads = head.attention.num_heads
         query_weight, key_weight, value_weight = array(head.attention.in_proj_weight).reshape(

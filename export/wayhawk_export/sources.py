@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import huggingface_hub
-from huggingface_hub.utils import disable_progress_bars
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from wayhawk_models.bundle import Checksum
 from wayhawk_models.errors import ModelError

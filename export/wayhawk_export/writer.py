@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -10,6 +11,7 @@ from tokenizers import Tokenizer
 
 from wayhawk_export import towers
 from wayhawk_export.family import Family
+from wayhawk_export.graph_check import check_for_tensorrt
 from wayhawk_export.owlvit import OwlVit
 from wayhawk_export.pictures import draw_room
 from wayhawk_export.siglip import Siglip
@@ -57,13 +59,15 @@ def write_bundle(recipe: Recipe, source: Source, folder: Path, progress: Progres
         logit_scale=family.logit_scale,
         files={path.name: bundle.Checksum.of(path) for path in sorted(folder.iterdir())},
     )
-    (folder / bundle.MANIFEST).write_text(manifest.model_dump_json(indent=1), "utf-8")
+    bundle.write_manifest(folder, manifest)
 
 
 def _write_reference(family: Family, recipe: Recipe, folder: Path) -> None:
     images = [draw_room(seed, family.image_size, recipe.role == "selector") for seed in REFERENCE_SEEDS]
     outputs = [family.original_image(image) for image in images]
-    arrays = {name: np.stack([output[name] for output in outputs]) for name in family.image_outputs}
+    arrays: dict[str, Any] = {
+        name: np.stack([output[name] for output in outputs]) for name in family.image_outputs
+    }
     arrays["images"] = np.stack(images)
     arrays["phrases"] = np.array(REFERENCE_PHRASES)
     arrays["queries"] = family.original_text(
@@ -82,6 +86,8 @@ def _write_image_towers(family: Family, recipe: Recipe, folder: Path, progress: 
         model = towers.image_tower(
             family, precision, smoothed if precision == "int8" else family.image_layers
         )
+        if precision == "fp16":
+            check_for_tensorrt(model)
         onnx.save(model, folder / bundle.image_graph(precision))
 
 

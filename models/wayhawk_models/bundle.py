@@ -1,6 +1,7 @@
 """A bundle is one model's folder: graphs, tokenizer and reference outputs, listed in a manifest."""
 
 import hashlib
+import json
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,10 @@ FILE_NAMES = frozenset(
         *map(image_graph, get_args(Precision)),
     }
 )
+
+
+class DamagedBundle(ModelError):
+    """Its files are not those that were exported."""
 
 
 class _Record(BaseModel):
@@ -113,7 +118,7 @@ class Bundle:
     def file(self, name: str) -> Path:
         """The path of a file whose checksum holds."""
         path = self.folder / name
-        if name not in self.manifest.files or Checksum.of(path) != self.manifest.files[name]:
+        if Checksum.of(path) != self.manifest.files[name]:
             raise _damaged(self.folder, f"{name} does not match its checksum")
         return path
 
@@ -140,12 +145,25 @@ def read_manifest(folder: Path) -> Manifest:
                 f"the bundle {folder} has format {version}, and this Wayhawk reads {FORMAT_VERSION}: "
                 f"run {export_command(folder)}"
             )
-        return Manifest.model_validate_json(text)
+        manifest = Manifest.model_validate_json(text)
     except (UnicodeDecodeError, ValidationError) as error:
         raise _damaged(folder, f"{MANIFEST} is not a manifest") from error
+    fields = json.loads(text)
+    if fields.pop("sha256", None) != _digest(fields):
+        raise _damaged(folder, f"{MANIFEST} does not match its checksum")
+    return manifest
 
 
-def _damaged(folder: Path, fault: str) -> ModelError:
-    return ModelError(
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    fields = manifest.model_dump(mode="json")
+    (folder / MANIFEST).write_text(json.dumps(fields | {"sha256": _digest(fields)}, indent=1), "utf-8")
+
+
+def _digest(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+
+
+def _damaged(folder: Path, fault: str) -> DamagedBundle:
+    return DamagedBundle(
         f"the bundle {folder} is damaged ({fault}): copy it again, or run {export_command(folder)}"
     )

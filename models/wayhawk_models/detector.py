@@ -26,8 +26,8 @@ class PatchDetector:
         height, width = image.shape[:2]
         boxes = corners * np.array([width, height, width, height], np.float32)
         scores = 0.5 + 0.5 * np.tanh(logits(outputs, queries) / 2)  # A sigmoid that cannot overflow.
-        # A box that is not a number must never become a place to fly to.
-        sound = np.isfinite(outputs["boxes"]).all(axis=1) & np.isfinite(scores).all(axis=1)
+        # A box that is out of range, or not a number, must never become a place to fly to.
+        sound = (np.abs(outputs["boxes"] - 0.5) <= 0.5).all(axis=1) & np.isfinite(scores).all(axis=1)
         return Proposals(boxes[sound], scores[sound].astype(np.float32))
 
 

@@ -11,7 +11,7 @@ GREY = (128, 128, 128)
 
 
 def stretch(image: Image, size: tuple[int, int]) -> Image:
-    """All of the image, with nothing padded or cut, so a share of the result is the same share of the image."""
+    """Nothing is padded or cut, so a share of the result is the same share of the image."""
     if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
         raise ValueError(f"an image must be height x width x 3 bytes, not {image.shape} {image.dtype}")
     height, width = image.shape[:2]

@@ -1,10 +1,11 @@
 """Finds the bundles and brings their models up on the best back end that this machine has."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from wayhawk_models.backends.onnx_runtime import OnnxRunner
-from wayhawk_models.bundle import MANIFEST, Bundle, image_graph
+from wayhawk_models.bundle import MANIFEST, Bundle
+from wayhawk_models.choice import Machine, choose
 from wayhawk_models.detector import PatchDetector
 from wayhawk_models.selector import CropSelector, read_vocabulary
 from wayhawk_models.text import TextEncoder
@@ -23,20 +24,27 @@ def bundles_exist(directory: Path) -> bool:
 
 
 def load_vision(directory: Path | None = None, threads: int | None = None) -> Vision:
+    """Both models, each checked against its reference outputs. `threads` defaults to every core."""
     directory = directory or default_directory()
     detector, selector = Bundle.open(directory, "detector"), Bundle.open(directory, "selector")
+    machine = Machine.survey()
+    with ThreadPoolExecutor(1) as pool:  # Checksums and reference runs overlap, as neither holds the GIL.
+        texts = pool.map(lambda bundle: TextEncoder(bundle, threads), (selector, detector))
+        detect, embed = choose(machine, detector, threads), choose(machine, selector, threads)
+        selector_text, detector_text = texts
+    names = [Path(bundle.manifest.recipe.source).name for bundle in (detector, selector)]
+    if detect.description == embed.description:
+        description = f"{names[0]} and {names[1]} ({detect.description})"
+    else:
+        description = f"{names[0]} ({detect.description}) and {names[1]} ({embed.description})"
     return Vision(
-        PatchDetector(
-            OnnxRunner(detector.file(image_graph("int8")), threads),
-            detector.image_size,
-            TextEncoder(detector, threads).encode,
-        ),
+        PatchDetector(detect.runner, detector.image_size, detector_text.encode),
         CropSelector(
-            OnnxRunner(selector.file(image_graph("int8")), threads),
+            embed.runner,
             selector.image_size,
-            TextEncoder(selector, threads).encode,
+            selector_text.encode,
             read_vocabulary(selector),
             selector.manifest.logit_scale or 1.0,
         ),
-        f"{detector.manifest.recipe.source} and {selector.manifest.recipe.source} on ONNX Runtime (CPU, INT8)",
+        description,
     )

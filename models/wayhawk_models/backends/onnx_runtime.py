@@ -57,4 +57,8 @@ class OnnxRunner:
         self._names = [output.name for output in self._session.get_outputs()]
 
     def __call__(self, image: Image) -> Outputs:
-        return dict(zip(self._names, self._session.run(None, {"image": image[None]}), strict=True))
+        try:
+            values = self._session.run(None, {"image": image[None]})
+        except Exception as error:
+            raise ModelError(f"ONNX Runtime failed: {error}") from error
+        return dict(zip(self._names, values, strict=True))

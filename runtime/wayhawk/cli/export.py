@@ -29,7 +29,7 @@ def _size(context: click.Context, parameter: click.Parameter, text: str | None) 
     "--detector-size",
     metavar="WxH",
     callback=_size,
-    help="The detector's input, in multiples of 32 at the camera's aspect: 640x480 at first; 736x416 suits 16:9.",
+    help="The detector's input, in multiples of 32; 736x416 suits a 16:9 camera.  [default: 640x480]",
 )
 def command(
     out: Path | None, detector: str | None, selector: str | None, detector_size: tuple[int, int] | None
