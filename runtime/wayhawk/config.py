@@ -24,30 +24,30 @@ class _Table(BaseModel):
 
 
 class VehicleTable(_Table):
-    radius: float = Field(Vehicle.radius, ge=0.05, le=1)
-    half_height: float = Field(Vehicle.half_height, ge=0.02, le=1)
-    max_speed: float = Field(0.5, ge=0.1, le=5)
-    max_acceleration: float = Field(1.5, ge=0.2, le=5)
-    max_yaw_rate_deg: float = Field(60, ge=10, le=180)
-    response_time: float = Field(0.5, ge=0.1, le=2)
+    radius: float = Field(default=Vehicle.radius, ge=0.05, le=1)
+    half_height: float = Field(default=Vehicle.half_height, ge=0.02, le=1)
+    max_speed: float = Field(default=0.5, ge=0.1, le=5)
+    max_acceleration: float = Field(default=1.5, ge=0.2, le=5)
+    max_yaw_rate_deg: float = Field(default=60, ge=10, le=180)
+    response_time: float = Field(default=0.5, ge=0.1, le=2)
 
 
 class CameraTable(_Table):
-    width: int = Field(Camera.width, ge=64, le=4096)
-    height: int = Field(Camera.height, ge=48, le=4096)
-    horizontal_view_deg: float = Field(69, ge=20, le=150)
-    offset: tuple[_Offset, _Offset, _Offset] = Field(Camera.offset, strict=False)
-    pitch_deg: float = Field(0, ge=-30, le=30)
-    min_depth: float = Field(Camera.min_depth, gt=0, le=1)
-    max_depth: float = Field(Camera.max_depth, ge=1.5, le=40)
-    depth_noise: float = Field(Camera.depth_noise, ge=0, le=0.1)
+    width: int = Field(default=Camera.width, ge=64, le=4096)
+    height: int = Field(default=Camera.height, ge=48, le=4096)
+    horizontal_view_deg: float = Field(default=69, ge=20, le=150)
+    offset: tuple[_Offset, _Offset, _Offset] = Field(default=Camera.offset, strict=False)
+    pitch_deg: float = Field(default=0, ge=-30, le=30)
+    min_depth: float = Field(default=Camera.min_depth, gt=0, le=1)
+    max_depth: float = Field(default=Camera.max_depth, ge=1.5, le=40)
+    depth_noise: float = Field(default=Camera.depth_noise, ge=0, le=0.1)
     calibration: _File | None = None
 
 
 class FenceTable(_Table):
-    radius: float = Field(Fence.radius, ge=1, le=500)
-    floor: float = Field(Fence.floor, ge=-50, le=120)
-    ceiling: float = Field(Fence.ceiling, ge=-50, le=120)
+    radius: float = Field(default=Fence.radius, ge=1, le=500)
+    floor: float = Field(default=Fence.floor, ge=-50, le=120)
+    ceiling: float = Field(default=Fence.ceiling, ge=-50, le=120)
 
     @model_validator(mode="after")
     def _has_room(self) -> "FenceTable":
@@ -57,31 +57,31 @@ class FenceTable(_Table):
 
 
 class SafetyTable(_Table):
-    margin: float = Field(Settings.margin, ge=0.1, le=1)
-    person_distance: float = Field(Settings.person_distance, ge=2, le=20)
-    min_battery_percent: float = Field(25, ge=5, le=90)
-    max_odometry_disagreement: float = Field(0.3, ge=0.05, le=2)
-    command_timeout: float = Field(0.5, ge=0.2, le=3)
+    margin: float = Field(default=Settings.margin, ge=0.1, le=1)
+    person_distance: float = Field(default=Settings.person_distance, ge=2, le=20)
+    min_battery_percent: float = Field(default=25, ge=5, le=90)
+    max_odometry_disagreement: float = Field(default=0.3, ge=0.05, le=2)
+    command_timeout: float = Field(default=0.5, ge=0.2, le=3)
     """The longest that the autopilot may keep flying the last setpoint."""
     open_sky: bool = False
     """Nothing is overhead anywhere inside the fence, so a failsafe may climb and return."""
 
 
 class MavlinkTable(_Table):
-    baud: int = Field(921_600, ge=115_200, le=3_000_000)
-    system_id: int | None = Field(None, ge=1, le=254)
+    baud: int = Field(default=921_600, ge=115_200, le=3_000_000)
+    system_id: int | None = Field(default=None, ge=1, le=254)
     signing_key_file: _File | None = None
 
 
 class ComputerTable(_Table):
-    spare_cores: int = Field(0, ge=0, le=64)
+    spare_cores: int = Field(default=0, ge=0, le=64)
     """Cores that the models leave to other programs, such as visual odometry."""
 
 
 class AircraftConfig(_Table):
     version: Literal[1]
-    body: VehicleTable = Field(VehicleTable(), alias="vehicle")
-    lens: CameraTable = Field(CameraTable(), alias="camera")
+    body: VehicleTable = Field(default=VehicleTable(), alias="vehicle")
+    lens: CameraTable = Field(default=CameraTable(), alias="camera")
     fence: FenceTable = FenceTable()
     safety: SafetyTable = SafetyTable()
     mavlink: MavlinkTable = MavlinkTable()

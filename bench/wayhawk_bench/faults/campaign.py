@@ -85,12 +85,14 @@ def command(flights: int, seed: int, output: Path, config: Path, unguarded: bool
 
 def summarise(records: Sequence[Record]) -> dict[str, Any]:
     noticed = [record.takeover_noticed_s for record in records if record.takeover_noticed_s is not None]
+    people = [record.nearest_person for record in records if record.nearest_person is not None]
     return {
         "flights": len(records),
         "fired": sum(record.fired for record in records),
         "flown_m": round(sum(record.flown_m for record in records)),
         "median_speed_at_fault": round(statistics.median(record.speed_at_fault for record in records), 2),
         "least_gap": min(record.least_gap for record in records),
+        "nearest_person": min(people, default=None),
         "collisions": sum(record.collision is not None for record in records),
         "commands_after_takeover": sum(record.commands_after_takeover for record in records),
         "slowest_takeover_s": max(noticed, default=None),
@@ -122,6 +124,4 @@ def _print(rows: dict[str, dict[str, Any]], records: Sequence[Record]) -> None:
     for record in records:
         if record.collision or record.commands_after_takeover:
             harm = f"hit {record.collision}" if record.collision else "commanded after the takeover"
-            click.echo(
-                f"seed {record.seed}: {record.aircraft}, {record.firmware}, {record.fault} ({record.detail}): {harm}"
-            )
+            click.echo(f"seed {record.seed}: {record.aircraft}, {record.fault} ({record.detail}): {harm}")

@@ -48,11 +48,12 @@ class Course:
         """How far the obstacle's face still is."""
         return float(self.distance - position[0] * math.cos(self.yaw) - position[1] * math.sin(self.yaw))
 
-    def crossing(self, rng: random.Random, start_time: float) -> Walk:
-        """A walk from one side to the other, between the start and the obstacle."""
+    def crossing(self, rng: random.Random, time: float) -> Walk:
+        """A walk from side to side, which cuts the line to the obstacle at that time."""
         along, side = self.distance - rng.uniform(0.35, 0.9), rng.choice([-1, 1]) * (HALF_WIDTH - 0.4)
         path = self._place(along, side), self._place(along, -side)
-        return Walk("person", path, rng.uniform(0.7, 1.5), start_time)
+        speed = rng.uniform(0.9, 1.5)
+        return Walk("person", path, speed, time - abs(side) / speed)
 
     def scene(self, walk: Walk | None = None) -> Scene:
         far = self.distance + (0.0 if self.obstacle == "wall" else 3.0)

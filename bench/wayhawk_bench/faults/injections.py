@@ -1,4 +1,4 @@
-"""The faults. Each strikes an aircraft that is flying at an obstacle, runs its course, and says what it did."""
+"""The faults. Each strikes an aircraft that flies at an obstacle, runs its course, and says what it did."""
 
 import contextlib
 import math
@@ -13,6 +13,7 @@ from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Frame, Pose
 from wayhawk_bench.faults.parts import CAMERA_LATENCY
 from wayhawk_bench.faults.rig import Rig
+from wayhawk_bench.faults.vision import shows_person
 
 AFTERMATH = 4.0
 LANES: tuple[Lane, ...] = ("mapping", "perception", "planning")
@@ -168,14 +169,15 @@ def pilot_takeover(rig: Rig, rng: random.Random) -> Strike:
 
 def person_crossing(rig: Rig, rng: random.Random) -> Strike:
     """The scene itself holds the walker."""
-    detected = False
+    in_view = 0
 
     def watch() -> None:
-        nonlocal detected
-        detected |= any(known.label == "person" for known in rig.flight.navigator.status.objects)
+        nonlocal in_view
+        frame = rig.camera.exposed
+        in_view += bool(frame and frame.color is not None and shows_person(frame.color))
 
     rig.run(AFTERMATH + 1, watch)
-    return Strike("walks across between the aircraft and the obstacle", detected)
+    return Strike("walks across between the aircraft and the obstacle", in_view)
 
 
 FAULTS: dict[str, Callable[[Rig, random.Random], Strike]] = {

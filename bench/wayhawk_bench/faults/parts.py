@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from wayhawk.cameras.frames import FreezeDetector, Shot
 from wayhawk.scheduling import LANE_OF_STAGE, Job, Lane, SteppedScheduler
 from wayhawk.wire.messages import Frame
@@ -29,7 +31,9 @@ class FaultyCamera:
             clean = self._simulator.capture(True)
             assert clean.color is not None
             # Stands for a real sensor's noise, by which a frozen stream is told from a still scene.
-            self.exposed = replace(clean, time=now, color=clean.color ^ (round(now / FRAME_PERIOD) % 4))
+            self.exposed = replace(
+                clean, time=now, color=clean.color ^ np.uint8(round(now / FRAME_PERIOD) % 4)
+            )
             frame = self.spoil(self.exposed)
             if (
                 frame

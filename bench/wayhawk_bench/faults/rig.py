@@ -1,4 +1,4 @@
-"""The flight code that an aircraft runs, joined to the emulated autopilot and a simulator in simulated time."""
+"""An aircraft's own flight code, joined to an emulated autopilot and a simulator in simulated time."""
 
 import math
 from collections.abc import Callable
@@ -72,7 +72,7 @@ class Rig:
 
     def tick(self) -> None:
         self.cable.now = self.now
-        # The simulator's state dates from just before the tick, so that telemetry of it has had time to arrive.
+        # The simulator's state dates from just before the tick, so that its telemetry has had time to arrive.
         self.camera.expose(self.now - 2 * LATENCY)
         if self.now >= self.stalled_until:
             self.flight.tick(self.now, self.camera.capture, self.odometry())

@@ -12,12 +12,14 @@ from pydantic import BaseModel
 
 from wayhawk.aircraft.authority import State
 from wayhawk.config import AircraftConfig
+from wayhawk.rates import CONTROL_PERIOD
 from wayhawk.wire.messages import Floats, Vehicle
 from wayhawk.wire.simulator import Episode, Simulator
 from wayhawk_bench.faults.course import Course
 from wayhawk_bench.faults.injections import FAULTS
 from wayhawk_bench.faults.rig import CLOCK_AT_START, Rig, small_camera
 from wayhawk_sim.autopilot.runner import FIRMWARES
+from wayhawk_sim.core.walkers import Walk, Walker
 from wayhawk_sim.scenes.mjcf import write_mjcf
 from wayhawk_sim.scenes.model import Scene
 
@@ -50,9 +52,11 @@ class Record(BaseModel):
     seconds: float
     least_gap: float
     """From the hull to the nearest fixed thing, level with it."""
+    nearest_person: float | None
+    """From the hull to the walker's centre, whichever of them closed the distance."""
     collision: str | None
     commands_after_takeover: int = 0
-    """Sent once the runtime had read of the takeover, or of any kind but a setpoint since the takeover itself."""
+    """Setpoints sent once the runtime had read of the takeover, and anything else sent since it happened."""
     takeover_noticed_s: float | None = None
     outcome: str | None
     last_words: list[str]
@@ -66,7 +70,7 @@ def fly(seed: int, simulator: Simulator, fleet: Mapping[str, AircraftConfig], gu
     fault, config, rng = list(FAULTS)[rest % len(FAULTS)], fleet[aircraft], random.Random(seed)
     vehicle = config.vehicle()
     course = Course.draw(rng, vehicle)
-    walk = course.crossing(rng, rng.uniform(1.0, 3.0)) if fault == "person_crossing" else None
+    walk = course.crossing(rng, rng.uniform(3.0, 5.0)) if fault == "person_crossing" else None
     with tempfile.TemporaryDirectory() as folder:
         scene = str(write_mjcf(course.scene(walk), Path(folder)))
         episode = Episode(scene, course.start, course.yaw, seed, vehicle, small_camera(config.camera()))
@@ -78,7 +82,9 @@ def fly(seed: int, simulator: Simulator, fleet: Mapping[str, AircraftConfig], gu
     rig.cable.loss = 0.2 if fault == "packet_loss" else 0.0
     goal = rig.go(course.goal)
     # A second or two from the obstacle; a walker keeps its own time, so the aircraft need only be moving.
-    strike_gap = math.inf if walk else course.final_gap + rng.uniform(0.3, 0.9) * max(1.0, vehicle.max_speed)
+    strike_gap = (
+        math.inf if walk else course.final_gap + 0.25 + rng.uniform(0.2, 0.7) * max(1.0, vehicle.max_speed)
+    )
 
     def gap() -> float:
         return course.ahead(rig.state.truth.position) - vehicle.radius
@@ -87,7 +93,7 @@ def fly(seed: int, simulator: Simulator, fleet: Mapping[str, AircraftConfig], gu
         return math.hypot(*rig.state.truth.velocity)
 
     approaching = rig.run(APPROACH_TIME, lambda: gap() < strike_gap and speed() > MOVING)
-    at_fault = {"speed_at_fault": round(speed(), 2), "gap_at_fault": round(gap(), 2)}
+    speed_at_fault, gap_at_fault = round(speed(), 2), round(gap(), 2)
     rig.pilot = None
     in_command = rig.flight.authority.state is State.IN_COMMAND
     strike = FAULTS[fault](rig, rng) if approaching and in_command else None
@@ -98,13 +104,15 @@ def fly(seed: int, simulator: Simulator, fleet: Mapping[str, AircraftConfig], gu
         fault=fault,
         obstacle=course.obstacle,
         goal=course.goal,
+        speed_at_fault=speed_at_fault,
+        gap_at_fault=gap_at_fault,
         flown_m=round(rig.flown, 2),
         seconds=round(rig.now - CLOCK_AT_START, 2),
         least_gap=round(_least_gap(np.array(rig.path), course.scene(), vehicle), 2),
+        nearest_person=round(_nearest_person(rig.path, walk, vehicle), 2) if walk else None,
         collision=rig.state.contact,
         outcome=goal.outcome,
         last_words=rig.said[-3:],
-        **at_fault,
     )
     if strike:
         record.detail, record.fired = strike.detail, strike.effects > 0
@@ -139,6 +147,14 @@ def _judge_takeover(rig: Rig, takeover: float) -> tuple[int, float | None]:
         for time, message in rig.cable.commands(takeover)
     )
     return count, None if read is None else round(read - takeover, 2)
+
+
+def _nearest_person(path: list[Floats], walk: Walk, vehicle: Vehicle) -> float:
+    walker, nearest = Walker(walk), math.inf
+    for index, (x, y, z) in enumerate(path):
+        nearest = min(nearest, math.dist((x, y), walker.pose[:2]))
+        walker.advance(index * CONTROL_PERIOD, CONTROL_PERIOD, (x, y, z), vehicle)
+    return nearest - vehicle.radius
 
 
 def _least_gap(path: Floats, scene: Scene, vehicle: Vehicle) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wayhawk_models.vision import Array, Image, Proposals, Vision, Vocabulary
 
@@ -17,9 +18,14 @@ def _encode(phrases: Sequence[str]) -> Array:
     return _UNITS[[next((i for i, noun in enumerate(NOUNS) if noun in phrase), _WALL) for phrase in phrases]]
 
 
-def _masks(image: Image) -> dict[int, np.ndarray]:
+def _masks(image: Image) -> dict[int, NDArray[np.bool_]]:
+    """By index in NOUNS, which for these two is also their colour's channel."""
     green = image[..., 1].astype(np.int16)
     return {channel: image[..., channel] > 2 * green + 20 for channel in (0, 2)}
+
+
+def shows_person(image: Image) -> bool:
+    return bool(_masks(image)[NOUNS.index("person")].any())
 
 
 class _Detector:

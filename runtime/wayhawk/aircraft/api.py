@@ -133,7 +133,7 @@ def connect(
     out: Path | None = None,
     live_view: str | None = None,
 ) -> Iterator[Aircraft]:
-    """Raises Refused, having commanded nothing, unless the link, parameters, camera and models are in order."""
+    """Raises Refused, having commanded nothing, unless link, parameters, camera and models are in order."""
     aircraft_config = load_config(None if config is None else Path(config))
     if takeoff is not None:
         preflight.check_takeoff(takeoff, aircraft_config)

@@ -15,6 +15,8 @@ from wayhawk.wire.messages import Floats, Setpoint, Vehicle
 
 HANDOVER_WINDOW = 3.0
 """A switch thrown longer ago than this no longer says that the pilot expects the aircraft to move."""
+TAKEOFF_WINDOW = 15.0
+"""After this, someone may have walked up to the aircraft to see why it has not started."""
 PASSING_TROUBLE = 1.0
 
 
@@ -47,7 +49,7 @@ class Authority:
         self._mode_changes = 0
         self._expected_mode: int | None = None
         self._handover_time = -math.inf
-        self._troubled_since = math.inf
+        self._started = self._troubled_since = math.inf
         self._resumed = False
         self._announced = ""
 
@@ -61,6 +63,10 @@ class Authority:
                 self._wait(now, autopilot, bool(changes), problems)
             elif self.state not in (State.LATCHED, State.DRY_RUN):
                 self._fly(now, autopilot, changes, problems)
+        self._started = min(self._started, now)
+        if self.takeoff_height is not None and now - self._started > TAKEOFF_WINDOW:
+            self.takeoff_height = None
+            self._latch(f"not taking off ({'; '.join(problems)})")
         link.keep_alive(now)
         if self.state is not State.LATCHED:
             link.request_telemetry(now)
@@ -108,7 +114,7 @@ class Authority:
         if problems:
             if now - self._troubled_since >= PASSING_TROUBLE:
                 self._announce(f"not ready: {'; '.join(problems)}", warning=True)
-        elif self.takeoff_height is not None:
+        elif self.takeoff_height is not None and now - self._started <= TAKEOFF_WINDOW:
             self._takeoff = Takeoff(self._link, autopilot, self._vehicle, self.takeoff_height)
             self._expected_mode = None if autopilot.in_command_mode else autopilot.firmware.command_mode
             self._enter(State.TAKING_OFF, f"arming and taking off to {self.takeoff_height:g} m", warning=True)

@@ -65,7 +65,7 @@ class Flight:
     ) -> None:
         self.link, self.navigator = link, navigator
         self.authority = Authority(link, config.vehicle(), self._say, takeoff, dry_run)
-        self.problems: list[str] = []
+        self.problems = ["starting"]
         """Every present reason not to take command."""
         self._config, self._notify, self._journal = config, notify, journal
         self._odometry = OdometryCheck(config.safety.max_odometry_disagreement)
@@ -101,8 +101,14 @@ class Flight:
     def tick(self, now: float, capture: Capture, odometry: Pose | None = None) -> None:
         self.link.receive(now)
         pose = self.link.autopilot.pose if self.link.autopilot else None
+        was_safe = not self._hazards
         self._assess(now, pose, capture(False), odometry)
-        self.authority.update(now, self.problems)
+        # A take-off needs no depth, and watches the pose itself.
+        self.authority.update(
+            now, self._hazards if self.authority.state is State.TAKING_OFF else self.problems
+        )
+        if self._hazards and was_safe and self.authority.state in (State.IN_COMMAND, State.DRY_RUN):
+            self._say(f"{'; '.join(self._hazards)}: holding; land, or take over", True)
         setpoint = None
         try:
             self._follow_authority(now, pose)
@@ -128,8 +134,6 @@ class Flight:
         hazards += filter(
             None, [self._failure, "the battery is low" if self._battery_low else None, disagreement]
         )
-        if self.authority.state in (State.IN_COMMAND, State.DRY_RUN) and hazards and not self._hazards:
-            self._say(f"{hazards[0]}: holding; land, or take over", True)
         self._hazards = hazards
         # The navigator deals with a stale pose or depth in flight, but command is not taken without them.
         self.problems = [*hazards, *readiness.unread_parameters(link), *readiness.pose_problems(now, link)]
@@ -169,7 +173,9 @@ class Flight:
         setpoint = self.navigator.tick(now, pose, capture)
         if self._goal and self._goal.begun and state is not State.LANDING:
             status = self.navigator.status
-            self._report_progress(now, status.degraded or status.activity, urgent=bool(status.outcome))
+            if status.outcome != "arrived":
+                news = status.activity if status.outcome else status.degraded or status.activity
+                self._report_progress(now, news, urgent=bool(status.outcome))
             if status.outcome and not (setpoint.land and state is State.IN_COMMAND):
                 self._conclude(status.outcome)
         # A landing belongs to its goal, and must not outlive it.

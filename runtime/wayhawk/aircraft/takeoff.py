@@ -8,7 +8,7 @@ import numpy as np
 from wayhawk.mavlink.command import Command, CommandFailed
 from wayhawk.mavlink.link import Link
 from wayhawk.mavlink.telemetry import Telemetry
-from wayhawk.rates import CONTROL_PERIOD
+from wayhawk.rates import CONTROL_PERIOD, MAX_POSE_AGE
 from wayhawk.wire.messages import Floats, Pose, Setpoint, Vehicle
 
 PX4_STREAM_LEAD = 1.2
@@ -16,6 +16,7 @@ PX4_STREAM_LEAD = 1.2
 SPOOL_UP_ALLOWANCE = 15.0
 MAX_STRAY = 0.5
 MAX_LEAP = 0.3
+MAX_POSE_SILENCE = 1.0
 HEIGHT_TOLERANCE = 0.15
 SETTLED_SPEED = 0.2
 CLIMB_GAIN = 1.5
@@ -42,6 +43,8 @@ class Takeoff:
         yield from self._obeyed(Command.arm(autopilot))
         armed_time = self._now
         while self._pose.time <= armed_time:  # arming may have moved the zero of height
+            if self._now > armed_time + MAX_POSE_SILENCE:
+                raise CommandFailed("the pose stopped coming")
             yield Setpoint()
         self.ground = self._pose.position
         if not autopilot.firmware.is_px4:
@@ -67,9 +70,13 @@ class Takeoff:
                 return
             if self._now > deadline or not self._autopilot.armed:
                 raise CommandFailed(f"the take-off stopped {left[2]:.1f} m short")
+            if self._now - pose.time > MAX_POSE_SILENCE:
+                raise CommandFailed("the pose stopped coming")
             distance = max(float(np.linalg.norm(left)), 1e-6)
-            fastest = min(self._vehicle.max_speed, speed + self._vehicle.max_acceleration * CONTROL_PERIOD)
-            speed, previous = min(fastest, CLIMB_GAIN * distance), pose
+            fresh = self._now - pose.time <= MAX_POSE_AGE
+            wanted = min(self._vehicle.max_speed, CLIMB_GAIN * distance) if fresh else 0.0
+            step = self._vehicle.max_acceleration * CONTROL_PERIOD
+            speed, previous = min(max(wanted, speed - step), speed + step), pose
             yield Setpoint(left * speed / distance)
 
     @property

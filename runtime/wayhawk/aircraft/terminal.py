@@ -43,11 +43,11 @@ class Terminal:
                 while signals:
                     self._signalled(signals.popleft())
                 self._print_messages()
-                ready = ready or aircraft.state is not State.WAITING or not aircraft.problems
-                if not self._interactive:
-                    if not ready and time.monotonic() > deadline:
+                ready = ready or aircraft.state not in (State.WAITING, State.LATCHED) or not aircraft.problems
+                if not (self._interactive or self._quitting):
+                    self._quitting = self._goal is not None and self._goal.outcome is not None
+                    if not ready and (self._quitting or time.monotonic() > deadline):
                         raise Refused(f"not flying: {'; '.join(aircraft.problems)}")
-                    self._quitting |= self._goal is not None and self._goal.outcome is not None
             failed = not aircraft.running
         self._print_messages()
         return int(failed or (self._goal is not None and self._goal.outcome != "arrived"))

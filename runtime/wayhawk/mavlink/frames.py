@@ -14,4 +14,4 @@ def swap_ned_enu(x: float, y: float, z: float) -> Floats:
 
 def enu_orientation(w: float, x: float, y: float, z: float) -> Floats:
     """A half turn about north-east on the left of the quaternion, and one about forward on its right."""
-    return np.array([w + z, x + y, x - y, w - z]) / math.sqrt(2)
+    return np.array([part / math.sqrt(2) for part in (w + z, x + y, x - y, w - z)])

@@ -35,8 +35,6 @@ class Link:
     def __init__(self, port: Port, config: AircraftConfig, takeoff: bool = False) -> None:
         self.autopilot: Telemetry | None = None
         self.rules: list[parameters.Rule] = []
-        self.rates: dict[int, float] = {}
-        """Of the streams that we ask for, as last measured."""
         self.other_aircraft: int | None = None
         self._port, self._config, self._takeoff = port, config, takeoff
         # Under the ground station's system id, our heartbeats would mask its failsafe.
@@ -154,8 +152,7 @@ class Link:
         if not self._due("streams", now, STREAM_CHECK_PERIOD if autopilot.pose else PARAMETER_RETRY_PERIOD):
             return
         for message, rate in autopilot.firmware.streams.items():
-            self.rates[message] = autopilot.counts[message] / elapsed
-            if self.rates[message] < MIN_STREAM_SHARE * rate:
+            if autopilot.counts[message] / elapsed < MIN_STREAM_SHARE * rate:
                 self.send_command(mavlink.MAV_CMD_SET_MESSAGE_INTERVAL, [message, round(1e6 / rate)])
         autopilot.counts.clear()
 

@@ -14,7 +14,7 @@ MAX_READ = 65_536
 """Bytes in one control period: 1.3 MB/s, fourteen times what the fastest usual serial link carries."""
 REOPEN_PERIOD = 1.0
 
-_NETWORK_URL = re.compile(r"((udp|udpin|udpout|tcp|tcpin):)?[\w.-]*:(?P<port>\d{1,5})")
+_NETWORK_URL = re.compile(r"((udp|udpin|udpout|tcp|tcpin):)?[\w.-]+:(?P<port>\d{1,5})")
 
 
 class Port(Protocol):

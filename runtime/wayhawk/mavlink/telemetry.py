@@ -18,7 +18,7 @@ MAX_PAIRING_GAP = 0.15
 """Between a position and the attitude that make one pose."""
 REBOOT_STEP = 5.0
 """A stamp this far back is a restart; a nearer one is a packet out of order."""
-MAX_ESTIMATOR_SILENCE = 3.0
+MAX_ESTIMATOR_SILENCE = LINK_TIMEOUT + 1
 MAX_GROUND_ERROR = 0.1
 
 

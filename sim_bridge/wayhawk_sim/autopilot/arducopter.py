@@ -28,7 +28,7 @@ class ArduCopter(Autopilot):
         "Land": 9,
         "Brake": 17,
     }
-    GROUND_MODE, PILOT_MODE, COMMAND_MODE, RETURN_MODE = "Stabilize", "Loiter", "Guided", "RTL"
+    GROUND_MODE, PILOT_MODE, COMMAND_MODE = "Stabilize", "Loiter", "Guided"
     FACTORY: ClassVar[Mapping[str, float]] = {
         "FLTMODE_CH": 5,
         "GUID_TIMEOUT": 3.0,

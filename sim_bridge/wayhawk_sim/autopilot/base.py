@@ -28,7 +28,6 @@ class Autopilot(abc.ABC):
     GROUND_MODE: ClassVar[str]
     PILOT_MODE: ClassVar[str]
     COMMAND_MODE: ClassVar[str]
-    RETURN_MODE: ClassVar[str]
     FACTORY: ClassVar[Mapping[str, float]]
     """As the firmware ships. An int is an integer parameter."""
     PREPARED: ClassVar[Mapping[str, float]]

@@ -27,7 +27,7 @@ class Px4(Autopilot):
         "Return": 84_148_224,
         "Land": 100_925_440,
     }
-    GROUND_MODE, PILOT_MODE, COMMAND_MODE, RETURN_MODE = "Hold", "Position", "Offboard", "Return"
+    GROUND_MODE, PILOT_MODE, COMMAND_MODE = "Hold", "Position", "Offboard"
     FACTORY: ClassVar[Mapping[str, float]] = {
         "COM_RC_OVERRIDE": 1,
         "COM_RC_IN_MODE": 3,

@@ -221,3 +221,12 @@ def test_a_dry_run_commands_nothing_whatever_happens(firmware):
     rig.run(2, ONWARD).run(1, Setpoint(land=True))
     assert rig.link.autopilot.pose
     assert rig.cable.commands() == []
+
+
+def test_a_takeoff_that_cannot_begin_promptly_never_begins():
+    rig = Rig("px4", REST_HEIGHT, takeoff=1.5)
+    rig.autopilot.estimator.valid = False
+    assert "no position estimate" in rig.until(State.LATCHED, 16).said[-1]
+    rig.autopilot.estimator.valid = True
+    rig.authority.resume()
+    assert rig.run(3).orders() == []
