@@ -19,7 +19,8 @@ def test_real_flights_default_to_half_a_metre_a_second_inside_a_fence():
 def test_the_shipped_x500_is_converted_to_metres_and_radians():
     config = load_config(X500)
     camera = config.camera()
-    assert math.degrees(2 * math.atan(camera.width / 2 / camera.fx)) == pytest.approx(87)
+    view = math.degrees(2 * math.atan(camera.width / 2 / camera.fx))
+    assert view == pytest.approx(config.lens.horizontal_view_deg)
     assert (camera.max_depth, camera.offset) == (3, (0.12, 0, -0.03))
     assert config.vehicle().max_yaw_rate == pytest.approx(math.pi / 3)
 

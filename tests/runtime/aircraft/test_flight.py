@@ -72,7 +72,8 @@ def test_after_a_takeover_no_cancel_goal_or_return_of_the_switch_brings_a_comman
 
 def test_a_new_handover_starts_from_wherever_the_pilot_has_flown_to(start):
     rig = start("ardupilot")
-    assert rig.run(5, lambda goal=rig.go("hover for 1 second"): goal.outcome)
+    hover = rig.go("hover for 1 second")
+    assert rig.run(5, lambda: hover.outcome)
     rig.autopilot.switch("Loiter")
     rig.autopilot.control = lambda: Setpoint(np.array([0.0, 0.5, 0.0]))
     rig.run(3)
