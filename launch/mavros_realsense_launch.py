@@ -14,7 +14,6 @@ from launch_ros.substitutions import FindPackageShare
 from launch import LaunchDescription
 
 CAMERA = {
-    "align_depth.enable": True,
     "enable_sync": True,
     "depth_module.depth_profile": "848x480x15",
     "rgb_camera.color_profile": "848x480x15",

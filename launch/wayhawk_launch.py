@@ -12,8 +12,9 @@ from launch import LaunchDescription
 
 TOPICS = {
     "image": "/camera/camera/color/image_raw",
-    "depth": "/camera/camera/aligned_depth_to_color/image_raw",
+    "depth": "/camera/camera/depth/image_rect_raw",
     "camera_info": "/camera/camera/color/camera_info",
+    "depth_info": "/camera/camera/depth/camera_info",
     "odom": "/mavros/local_position/odom",
     "battery": "/mavros/battery",
     "~/cmd_vel": "/mavros/setpoint_velocity/cmd_vel",
@@ -21,7 +22,6 @@ TOPICS = {
 PARAMETERS = {
     "dry_run": "false",
     "log_directory": "flights",
-    "reliable": "false",
     "require_mode": "true",
     "use_sim_time": "false",
 }

@@ -1,1 +1,1 @@
-"""Cameras, each giving undistorted colour with aligned depth in metres."""
+"""Cameras, each giving undistorted colour and depth in metres, in one view."""

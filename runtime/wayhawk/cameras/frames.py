@@ -12,10 +12,22 @@ from numpy.typing import NDArray
 from wayhawk.cameras.depth import to_metres
 from wayhawk.cameras.lens import Lens
 from wayhawk.wire.errors import Refused
-from wayhawk.wire.messages import Camera, Color, Frame
+from wayhawk.wire.messages import Camera, Color, Frame, Point
 
 MAX_WIDTH = 960
 """Wider images are shrunk by a whole factor: neither the models nor the map use the detail."""
+ALIGNMENT_DISTANCE = 2.0
+"""Where colour that is warped into a depth sensor's view has no parallax."""
+
+
+@dataclass(frozen=True)
+class DepthSensor:
+    """A depth sensor with a view of its own. The frame takes that view, which is the wider one."""
+
+    lens: Lens
+    rotation: tuple[float, ...] = (1, 0, 0, 0, 1, 0, 0, 0, 1)
+    """Row by row. With the translation, it takes a point from its optical frame to the colour camera's."""
+    translation: Point = (0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +39,9 @@ class Shot:
     """None where the device does not know its own."""
     color: Color
     depth: NDArray[Any] | None = None
-    """Aligned to the colour image, though it may have another resolution."""
+    """Aligned to the colour image, though it may have another resolution, unless there is a `sensor`."""
     depth_unit: float = 0.001
+    sensor: DepthSensor | None = None
 
 
 class FreezeDetector:
@@ -55,22 +68,32 @@ def develop(shot: Shot, camera: Camera, calibration: Lens | None) -> Frame:
         raise Refused(
             "this camera does not know its intrinsics: name a calibration file in the configuration"
         )
-    height, width = shot.color.shape[:2]
-    factor = math.ceil(width / MAX_WIDTH)
-    lens = lens.resized(width, height).resized(width // factor, height // factor)
-    color = _undistorted(_resized(shot.color, lens, cv2.INTER_AREA), lens, cv2.INTER_LINEAR, 0)
-    depth = None
+    lens = _fitted(lens, shot.color)
+    color, depth = _resized(shot.color, lens, cv2.INTER_AREA), None
+    view = lens if shot.sensor is None or shot.depth is None else _fitted(shot.sensor.lens, shot.depth)
+    if lens.distorts or shot.sensor:
+        color = cv2.remap(color, *_maps(lens, view, shot.sensor), cv2.INTER_LINEAR)
     if shot.depth is not None:
         rows, columns = shot.depth.shape
-        if abs(columns * height / (rows * width) - 1) > 0.01:
-            raise Refused(f"depth is {columns}x{rows} and colour {width}x{height}: align depth to colour")
+        if abs(columns * view.height / (rows * view.width) - 1) > 0.01:
+            raise Refused(
+                f"depth is {columns}x{rows} and colour {view.width}x{view.height}: align depth to colour"
+            )
         # Interpolating depth would invent surfaces between an edge and what is behind it.
-        metres = to_metres(_resized(shot.depth, lens, cv2.INTER_NEAREST_EXACT), shot.depth_unit, camera)
-        depth = _undistorted(metres, lens, cv2.INTER_NEAREST, math.nan)
+        depth = to_metres(_resized(shot.depth, view, cv2.INTER_NEAREST_EXACT), shot.depth_unit, camera)
+        if view.distorts:
+            remapped = cv2.remap(depth, *_maps(view, view, None), cv2.INTER_NEAREST, borderValue=(math.nan,))
+            depth = np.asarray(remapped, np.float32)
     pinhole = replace(
-        camera, width=lens.width, height=lens.height, fx=lens.fx, fy=lens.fy, cx=lens.cx, cy=lens.cy
+        camera, width=view.width, height=view.height, fx=view.fx, fy=view.fy, cx=view.cx, cy=view.cy
     )
     return Frame(shot.time, pinhole, color.copy() if color is shot.color else color, depth)
+
+
+def _fitted(lens: Lens, image: NDArray[Any]) -> Lens:
+    height, width = image.shape[:2]
+    factor = math.ceil(width / MAX_WIDTH)
+    return lens.resized(width, height).resized(width // factor, height // factor)
 
 
 def _resized(image: NDArray[Any], lens: Lens, interpolation: int) -> NDArray[Any]:
@@ -79,16 +102,17 @@ def _resized(image: NDArray[Any], lens: Lens, interpolation: int) -> NDArray[Any
     return cv2.resize(image, (lens.width, lens.height), interpolation=interpolation)
 
 
-def _undistorted(image: NDArray[Any], lens: Lens, interpolation: int, outside: float) -> NDArray[Any]:
-    if not lens.distorts:
-        return image
-    return cv2.remap(image, *_maps(lens), interpolation, borderValue=(outside,))
-
-
-@lru_cache(maxsize=2)
-def _maps(lens: Lens) -> tuple[NDArray[Any], NDArray[Any]]:
-    matrix = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]], dtype=np.float64)
+@lru_cache(maxsize=4)
+def _maps(lens: Lens, view: Lens, sensor: DepthSensor | None) -> tuple[NDArray[Any], NDArray[Any]]:
+    """For each pixel of the view's pinhole, where it is in the image that the lens makes."""
+    homography = np.eye(3)
+    if sensor:
+        homography[:] = np.reshape(sensor.rotation, (3, 3))
+        homography[:, 2] += np.divide(sensor.translation, ALIGNMENT_DISTANCE)
     build = cv2.fisheye.initUndistortRectifyMap if lens.fisheye else cv2.initUndistortRectifyMap
-    return build(
-        matrix, np.array(lens.distortion), np.eye(3), matrix, (lens.width, lens.height), cv2.CV_32FC1
-    )
+    distortion, size = np.array(lens.distortion or [0] * 4, np.float64), (view.width, view.height)
+    return build(_matrix(lens), distortion, np.linalg.inv(homography), _matrix(view), size, cv2.CV_32FC1)
+
+
+def _matrix(lens: Lens) -> NDArray[np.float64]:
+    return np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]], dtype=np.float64)

@@ -32,8 +32,9 @@ def _build(pipeline: Any) -> Any:
 
     color = stream(dai.CameraBoardSocket.CAM_A, enableUndistortion=True)
     stereo = pipeline.create(dai.node.StereoDepth)
-    # The denser presets fill holes from their neighbours, which would pass guesses off as measurements.
     stereo.setDefaultProfilePreset(dai.node.StereoDepth.PresetMode.FAST_ACCURACY)
+    # The preset fills holes from their neighbours, which would pass guesses off as measurements.
+    stereo.initialConfig.postProcessing.holeFilling.enable = False
     stream(dai.CameraBoardSocket.CAM_B).link(stereo.left)
     stream(dai.CameraBoardSocket.CAM_C).link(stereo.right)
 

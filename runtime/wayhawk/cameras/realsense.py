@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyrealsense2 as rs
 
-from wayhawk.cameras.frames import Shot
+from wayhawk.cameras.frames import DepthSensor, Shot
 from wayhawk.cameras.lens import Lens
 from wayhawk.wire.errors import Refused
 
@@ -23,7 +23,7 @@ def connect(serial: str, context: Any = None) -> Iterator[Callable[[], Shot | No
     context = context or rs.context()
     if len(context.query_devices()) == 0:
         raise Refused("no RealSense is connected: check the cable, and that its udev rules are installed")
-    config, pipeline, align = rs.config(), rs.pipeline(context), rs.align(rs.stream.color)
+    config, pipeline = rs.config(), rs.pipeline(context)
     if serial:
         config.enable_device(serial)
     config.enable_stream(rs.stream.depth, *SIZE, rs.format.z16, RATE)
@@ -38,15 +38,19 @@ def connect(serial: str, context: Any = None) -> Iterator[Callable[[], Shot | No
         arrived, frames = pipeline.try_wait_for_frames(1000)
         if not (arrived and frames.get_depth_frame() and frames.get_color_frame()):
             return None
-        captured = _capture_time(frames.get_depth_frame())
-        aligned = align.process(frames)
-        color, depth = aligned.get_color_frame(), aligned.get_depth_frame()
-        lens = to_lens(color.profile.as_video_stream_profile().intrinsics)
-        return Shot(captured, lens, np.asarray(color.get_data()), np.asarray(depth.get_data()), unit)
+        color, depth = frames.get_color_frame(), frames.get_depth_frame()
+        images = np.asarray(color.get_data()), np.asarray(depth.get_data())
+        return Shot(_capture_time(depth), lens, *images, unit, sensor)
 
     profile = pipeline.start(config)
     try:
         unit = profile.get_device().first_depth_sensor().get_depth_scale()
+        stereo, rgb = (
+            profile.get_stream(kind).as_video_stream_profile() for kind in (rs.stream.depth, rs.stream.color)
+        )
+        lens, between = to_lens(rgb.intrinsics), stereo.get_extrinsics_to(rgb)
+        rotation = np.reshape(between.rotation, (3, 3), order="F")
+        sensor = DepthSensor(to_lens(stereo.intrinsics), tuple(rotation.flat), tuple(between.translation))
         yield shoot
     finally:
         pipeline.stop()
@@ -54,7 +58,7 @@ def connect(serial: str, context: Any = None) -> Iterator[Callable[[], Shot | No
 
 def to_lens(intrinsics: Any) -> Lens:
     if intrinsics.model in (rs.distortion.ftheta, rs.distortion.kannala_brandt4):
-        raise Refused(f"its colour stream has the unsupported {intrinsics.model.name} distortion")
+        raise Refused(f"it has the unsupported {intrinsics.model.name} distortion")
     # Despite its name, the SDK projects with "inverse" Brown-Conrady coefficients as OpenCV does.
     distortion = () if intrinsics.model == rs.distortion.none else tuple(intrinsics.coeffs)
     size, focal = (intrinsics.width, intrinsics.height), (intrinsics.fx, intrinsics.fy)

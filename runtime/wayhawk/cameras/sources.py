@@ -1,5 +1,6 @@
 """Opens the camera that a `--camera` value names."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -66,6 +67,7 @@ def open_camera(
 
         device = partial(realsense.connect, detail)
     elif kind == "oak":
+        os.environ.setdefault("DEPTHAI_TELEMETRY", "0")  # It would report its use over the network.
         from wayhawk.cameras import oak
 
         device = partial(oak.connect, detail)

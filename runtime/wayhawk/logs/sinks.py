@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 import foxglove
@@ -41,7 +41,7 @@ class LogFile:
             if self._room <= 0:
                 raise Refused(f"the disk that holds {path.parent} is full: delete old flight logs")
             self._file = path.open("xb")
-            self._writer: Any = Writer(self._file)
+            self._writer = cast(Any, Writer(self._file))
             self._writer.start()
             self._writer.add_metadata(METADATA_NAME, metadata)
             self._writer.flush()

@@ -41,7 +41,9 @@ class Transcript:
 
     def __init__(self, file: LogFile, live: LiveView | None) -> None:
         self.occupied_points: Callable[[], Floats] | None = None
-        self._file, self._watching = file, [live] if live else []
+        self._file = file
+        self._watching: Sinks = [live] if live else []
+        self._everywhere: Sinks = [file, *self._watching]
         self._schemas: dict[str, foxglove.Schema] = {}
         self._now: float | None = None
         self._status = Status()
@@ -168,7 +170,7 @@ class Transcript:
     def _write(self, topic: str, data: bytes, sinks: Sinks | None) -> None:
         if self._now is None:
             return  # A timing from before the first tick has no place on the clock.
-        for sink in [self._file, *self._watching] if sinks is None else sinks:
+        for sink in self._everywhere if sinks is None else sinks:
             sink.write(topic, self._schemas[topic], data, views.nanoseconds(self._now))
 
 

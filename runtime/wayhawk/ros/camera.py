@@ -18,15 +18,16 @@ from wayhawk.wire.messages import Camera, Frame, Pose
 
 REALSENSE_TOPICS = Topics(
     image="/camera/camera/color/image_raw",
-    depth="/camera/camera/aligned_depth_to_color/image_raw",
+    depth="/camera/camera/depth/image_rect_raw",
     info="/camera/camera/color/camera_info",
+    depth_info="/camera/camera/depth/camera_info",
 )
 FIRST_FRAME_TIMEOUT = 4.5
 
 
 class RosCamera:
     def __init__(self, options: str, camera: Camera, calibration: Lens | None) -> None:
-        topics, reliable = _parse(options)
+        topics = _parse(options)
         self._closing = threading.Event()
         with contextlib.ExitStack() as cleanup:
             context = rclpy.Context()
@@ -36,7 +37,7 @@ class RosCamera:
             node = rclpy.create_node(f"wayhawk_camera_{os.getpid()}", context=context)
             cleanup.callback(node.destroy_node)
             try:
-                self._inputs = RosInputs(node, topics, camera, calibration, time.monotonic, reliable)
+                self._inputs = RosInputs(node, topics, camera, calibration, time.monotonic)
             except InvalidTopicNameException as error:
                 raise Refused(f"camera ros: {error}") from None
             executor = SingleThreadedExecutor(context=context)
@@ -71,7 +72,7 @@ class RosCamera:
             executor.spin_once(timeout_sec=0.1)
 
 
-def _parse(options: str) -> tuple[Topics, bool]:
+def _parse(options: str) -> Topics:
     parts = [part.strip() for part in options.removeprefix("//").split(",") if part.strip()]
     names = [field.name for field in dataclasses.fields(Topics)]
     chosen = {}
@@ -79,6 +80,6 @@ def _parse(options: str) -> tuple[Topics, bool]:
         name, _, topic = part.partition("=")
         if name in names and topic:
             chosen[name] = topic
-        elif part != "reliable":
-            raise Refused(f"camera ros: {part!r} is none of {'=TOPIC, '.join(names)}=TOPIC and reliable")
-    return dataclasses.replace(REALSENSE_TOPICS, **chosen), "reliable" in parts
+        else:
+            raise Refused(f"camera ros: {part!r} is none of {'=TOPIC, '.join(names)}=TOPIC")
+    return dataclasses.replace(REALSENSE_TOPICS, **chosen)

@@ -7,15 +7,17 @@ from functools import partial
 from typing import Any
 
 from nav_msgs.msg import Odometry
-from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.clock import Clock, ClockType
 from sensor_msgs.msg import CameraInfo, Image
 
-from wayhawk.cameras.frames import FreezeDetector, Shot, develop
+from wayhawk.cameras.frames import DepthSensor, FreezeDetector, Shot, develop
 from wayhawk.cameras.lens import Lens
 from wayhawk.ros.decoding import decode_color, decode_depth, decode_lens, decode_pose, stamp_seconds
+from wayhawk.ros.subscription import MatchingSubscription
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Camera, Frame, Pose
 
+MATCHING_PERIOD = 0.25
 PAIRING_TOLERANCE = 0.025
 MAX_STAMP_LEAD = 0.15
 MAX_STAMP_LAG = 2.0
@@ -26,6 +28,8 @@ class Topics:
     image: str
     depth: str
     info: str
+    depth_info: str
+    """Needed only where depth is not aligned to colour."""
     odometry: str | None = None
 
 
@@ -39,20 +43,19 @@ class RosInputs:
         camera: Camera,
         calibration: Lens | None,
         clock: Callable[[], float] | None = None,
-        reliable: bool = False,
     ) -> None:
         self._node, self._camera, self._calibration, self._clock = node, camera, calibration, clock
         self._simulated = bool(node.get_parameter("use_sim_time").value)
-        # Best effort hears publishers of both kinds; a reliable subscriber hears only reliable ones.
-        self._reliability = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        self._subscriptions: dict[str, Any] = {}
+        self._subscriptions: dict[str, MatchingSubscription] = {}
         self.forget()
         self._subscribe("image", Image, topics.image, self._on_image)
         self._subscribe("depth", Image, topics.depth, self._on_image)
         if calibration is None:
             self._subscribe("info", CameraInfo, topics.info, self._on_info)
+        self._subscribe("depth_info", CameraInfo, topics.depth_info, self._on_depth_info)
         if topics.odometry:
             self._subscribe("odometry", Odometry, topics.odometry, self._on_odometry)
+        node.create_timer(MATCHING_PERIOD, self._match, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def forget(self) -> None:
         self.frame: Frame | None = None
@@ -60,6 +63,7 @@ class RosInputs:
         self.frame_id = ""
         """The frame that the odometry is in."""
         self._lens: Lens | None = None
+        self._depth_info: Any = None
         self._images: dict[str, deque[Any]] = {"image": deque(maxlen=3), "depth": deque(maxlen=3)}
         self._freeze = FreezeDetector()
         self._heard: dict[str, float] = {}
@@ -67,7 +71,7 @@ class RosInputs:
 
     def problems(self) -> list[str]:
         """Each input that is silent or unusable, in one line."""
-        found = [self._silence(name) for name in self._subscriptions if not self._is_heard(name)]
+        found = [one.silence() for name, one in self._subscriptions.items() if not self._is_heard(name)]
         found += dict(self._faults).values()
         if not found and (self.frame is None or self._now() - self.frame.time > MAX_STAMP_LAG):
             found.append(
@@ -82,16 +86,23 @@ class RosInputs:
                 handle(name, message)
                 self._faults.pop(name, None)
             except Refused as fault:
-                self._faults[name] = f"{self._subscriptions[name].topic_name}: {fault}"
+                self._faults[name] = f"{self._subscriptions[name].topic}: {fault}"
 
-        qos = QoSProfile(depth=2, reliability=self._reliability)
-        self._subscriptions[name] = self._node.create_subscription(kind, topic, receive, qos)
+        self._subscriptions[name] = MatchingSubscription(self._node, kind, topic, receive)
+
+    def _match(self) -> None:
+        for subscription in self._subscriptions.values():
+            subscription.match()
 
     def _on_info(self, name: str, info: Any) -> None:
+        self._lens = self._decode_lens(info, "image")
+
+    def _on_depth_info(self, name: str, info: Any) -> None:
+        self._depth_info = info
+
+    def _decode_lens(self, info: Any, name: str) -> Lens:
         # No message says whether an image is rectified; by convention its topic does.
-        self._lens = decode_lens(
-            info, rectified="rect" in self._subscriptions["image"].topic_name.split("/")[-1]
-        )
+        return decode_lens(info, rectified="rect" in self._subscriptions[name].topic.split("/")[-1])
 
     def _on_odometry(self, name: str, odometry: Any) -> None:
         pose = decode_pose(odometry, self._time_of(odometry))
@@ -115,12 +126,15 @@ class RosInputs:
             self._faults["frame"] = str(fault)
 
     def _develop(self, color: Any, depth: Any, captured: float) -> None:
-        if color.header.frame_id != depth.header.frame_id:
-            raise Refused(
-                f"depth is in {depth.header.frame_id!r} and the image in {color.header.frame_id!r}: "
-                "use the depth topic that is aligned to colour"
-            )
-        shot = Shot(captured, self._lens, decode_color(color), *decode_depth(depth))
+        sensor = None
+        if (frame_id := depth.header.frame_id) != color.header.frame_id:
+            if self._depth_info is None or self._depth_info.header.frame_id != frame_id:
+                raise Refused(
+                    f"depth is in {frame_id!r} and the image in {color.header.frame_id!r}: use depth that is "
+                    f"aligned to colour, or give its camera info on {self._subscriptions['depth_info'].topic}"
+                )
+            sensor = DepthSensor(self._decode_lens(self._depth_info, "depth"))
+        shot = Shot(captured, self._lens, decode_color(color), *decode_depth(depth), sensor)
         if not self._simulated and self._freeze.repeats(shot):  # A simulator may have no noise.
             raise Refused("the camera is frozen: it repeats one image")
         if self.frame is None or captured > self.frame.time:
@@ -142,16 +156,9 @@ class RosInputs:
         return self._clock() if self._clock else self._ros_now()
 
     def _is_heard(self, name: str) -> bool:
+        if name == "depth_info":
+            return True
         return name in self._heard and (name == "info" or self._now() - self._heard[name] < MAX_STAMP_LAG)
-
-    def _silence(self, name: str) -> str:
-        topic = self._subscriptions[name].topic_name
-        offers = [
-            f"{info.qos_profile.reliability.name} {info.topic_type}"
-            for info in self._node.get_publishers_info_by_topic(topic)
-        ]
-        offered = f"it is published as {', '.join(offers)}" if offers else "nothing publishes it"
-        return f"{topic} is silent (subscribed as {self._reliability.name}; {offered})"
 
 
 def _gap(one: Any, other: Any) -> float:

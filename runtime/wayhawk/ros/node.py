@@ -20,7 +20,8 @@ from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from wayhawk.aircraft.api import MAX_BRAKING_TIME, STOPPED_SPEED, spare_cores
+from wayhawk.aircraft.api import MAX_BRAKING_TIME, STOPPED_SPEED
+from wayhawk.aircraft.cores import spare_cores
 from wayhawk.cameras.calibration import read_calibration
 from wayhawk.config import load_config
 from wayhawk.language.parser import parse_goal
@@ -38,7 +39,7 @@ from wayhawk_models.loading import load_vision
 from wayhawk_models.vision import Vision
 
 REPORT_PERIOD = 0.5
-TOPICS = Topics("image", "depth", "camera_info", "odom")
+TOPICS = Topics("image", "depth", "camera_info", "depth_info", "odom")
 
 VisionLoader = Callable[[Path | None], Vision]
 
@@ -63,7 +64,7 @@ class NavigationNode:
         self._open_flight()
 
         clock = None if self._simulated else time.monotonic
-        self._inputs = RosInputs(node, TOPICS, config.camera(), lens, clock, parameters.reliable)
+        self._inputs = RosInputs(node, TOPICS, config.camera(), lens, clock)
         self._outputs = RosOutputs(node)
         # Volatile, so that a goal which a publisher has kept since before this start is never flown.
         node.create_subscription(String, "~/goal", self._on_goal, 1)

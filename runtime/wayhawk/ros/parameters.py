@@ -22,7 +22,6 @@ class Parameters:
     dry_run: bool = _parameter(False, "Do everything but publish commands")
     require_mode: bool = _parameter(True, "Command only while the flight mode is known")
     hardware_id: str = _parameter("", "Which MAVROS to believe, where /diagnostics has several")
-    reliable: bool = _parameter(False, "Subscribe to sensors reliably, where large images get lost")
     lockstep: bool = _parameter(
         False, "For a simulator that waits for each tick: charge stages their budgets"
     )

@@ -1,11 +1,13 @@
 """DepthAI builds no pipeline without a device, so only its messages are real here."""
 
+import os
 import time
 from datetime import timedelta
 
 import numpy as np
 import pytest
 
+os.environ["DEPTHAI_TELEMETRY"] = "0"
 dai = pytest.importorskip("depthai", exc_type=ImportError)
 oak = pytest.importorskip("wayhawk.cameras.oak")
 

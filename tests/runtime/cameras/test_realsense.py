@@ -37,6 +37,12 @@ def send(sensor, profile, pixels, number, stamp):
     sensor.on_video_frame(frame)
 
 
+def between_sensors():
+    between, sin, cos = rs.extrinsics(), np.sin(0.03), np.cos(0.03)
+    between.rotation, between.translation = [cos, 0, sin, 0, 1, 0, -sin, 0, cos], [0.06, 0, 0]
+    return between
+
+
 def record(path, depth, color, stamp):
     device = rs.software_device()
     device.register_info(rs.camera_info.serial_number, "42")
@@ -44,9 +50,7 @@ def record(path, depth, color, stamp):
     depth_profile = add_stream(stereo, rs.stream.depth, 0, rs.format.z16, 2, focal=420)
     color_profile = add_stream(rgb, rs.stream.color, 1, rs.format.rgb8, 3, focal=600)
     stereo.add_read_only_option(rs.option.depth_units, 0.0005)
-    same_place = rs.extrinsics()
-    same_place.rotation, same_place.translation = [1, 0, 0, 0, 1, 0, 0, 0, 1], [0, 0, 0]
-    depth_profile.register_extrinsics_to(color_profile, same_place)
+    depth_profile.register_extrinsics_to(color_profile, between_sensors())
     recorder = rs.recorder(str(path), device)
     streams = ((stereo, depth_profile, depth), (rgb, color_profile, color))
     for sensor, profile, _ in streams:
@@ -62,10 +66,13 @@ def record(path, depth, color, stamp):
     del recorder
 
 
-def test_depth_is_aligned_scaled_and_stamped_at_capture(tmp_path):
+def test_colour_is_warped_into_the_view_of_depth_which_is_scaled_and_stamped(tmp_path):
     depth = np.full((HEIGHT, WIDTH), 12000, np.uint16)
     depth[230:250, 554:574], depth[:200] = 4000, 0
     color = np.full((HEIGHT, WIDTH, 3), (200, 0, 0), np.uint8)
+    point = rs.rs2_transform_point_to_point(between_sensors(), [2 * 140 / 420, 0, 2])
+    u = round(rs.rs2_project_point_to_pixel(intrinsics(600, rs.distortion.none, [0.0] * 5), point)[0])
+    color[230:250, u - 10 : u + 11] = 255
     wall, monotonic = time.time() - 1, time.monotonic() - 1
     record(tmp_path / "camera.db3", depth, color, wall)
     context = rs.context({"dds": False})
@@ -76,10 +83,9 @@ def test_depth_is_aligned_scaled_and_stamped_at_capture(tmp_path):
         frame = develop(until(shoot, 20), Camera(max_depth=3), None)
 
     assert frame.time == pytest.approx(monotonic, abs=0.1)
-    assert frame.camera.fx == 600 and frame.color[0, 0].tolist() == [200, 0, 0]
-    assert np.argwhere(frame.depth == 2).mean(axis=0) == pytest.approx(
-        (239.5, 423.5 + 140 * 600 / 420), abs=1.5
-    )
+    assert frame.camera.fx == 420 and frame.color[[0, 200], [0, 400]].tolist() == [[0, 0, 0], [200, 0, 0]]
+    for marker in (frame.depth == 2, frame.color[..., 2] > 127):
+        assert np.argwhere(marker).mean(axis=0) == pytest.approx((239.5, 563.5), abs=1)
     assert np.isnan(frame.depth[10, 10]) and frame.depth[400, 10] == np.inf
 
 

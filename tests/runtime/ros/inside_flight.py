@@ -19,8 +19,7 @@ from wayhawk.wire.simulator import Episode
 from wayhawk_sim.mujoco_engine.simulator import MujocoSimulator
 
 ARGUMENTS = (
-    "--ros-args -r ~/cmd_vel:=/mavros/setpoint_velocity/cmd_vel "
-    "-p use_sim_time:=true -p lockstep:=true -p reliable:=true"
+    "--ros-args -r ~/cmd_vel:=/mavros/setpoint_velocity/cmd_vel -p use_sim_time:=true -p lockstep:=true"
 )
 
 

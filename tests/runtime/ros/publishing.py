@@ -23,9 +23,15 @@ def image(seconds, pixels, encoding, frame_id="optical"):
     return message
 
 
-def camera_info(camera):
+def camera_info(camera, frame_id="optical"):
     matrix = np.array([camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1], float)
-    return CameraInfo(width=camera.width, height=camera.height, k=matrix, distortion_model="plumb_bob")
+    return CameraInfo(
+        header=Header(frame_id=frame_id),
+        width=camera.width,
+        height=camera.height,
+        k=matrix,
+        distortion_model="plumb_bob",
+    )
 
 
 def odometry(seconds, pose):
