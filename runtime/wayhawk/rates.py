@@ -5,6 +5,7 @@ from dataclasses import dataclass
 CONTROL_PERIOD = 0.05
 MAPPING_PERIOD = 0.1
 PLANNING_PERIOD = 0.5
+PLANNING_PERIOD_AT_REST = 0.25
 DETECTION_PERIOD = 1.0
 """The longest pause between detections, however little the view changes: each one looks for people."""
 
@@ -24,3 +25,7 @@ class Latencies:
     depth: float = 0.1
     map: float = 0.03
     plan: float = 0.1
+
+    def of(self, stage: str) -> float:
+        """Encoding a goal's words happens once, and counts as one detection."""
+        return float(getattr(self, "detect" if stage == "encode" else stage))

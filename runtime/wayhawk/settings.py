@@ -23,3 +23,17 @@ class Settings:
     person_distance: float = 2.0
     response_time: float = 0.3
     """How long the aircraft takes to follow a change of velocity."""
+    command_timeout: float = 0.0
+    """How long the autopilot keeps flying the last setpoint if this program dies."""
+    patience: float = 50.0
+    """How long to look for a better "farthest" or "largest" before taking the best one seen."""
+
+    @property
+    def reach(self) -> float:
+        """The radius of the hull with its margin."""
+        return self.vehicle.radius + self.margin
+
+    @property
+    def squash(self) -> float:
+        """Stretches heights so that the hull with its margin becomes a sphere."""
+        return self.reach / (self.vehicle.half_height + self.margin)

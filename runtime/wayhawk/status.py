@@ -42,8 +42,7 @@ class Detection:
     score: float
     pixels: Floats
     """Left, top, right, bottom."""
-    object_id: int | None
-    """None for what is seen beyond depth range."""
+    object_id: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +60,8 @@ class Mapped:
 
 @dataclass(frozen=True, eq=False)
 class Commanded:
+    time: float
+    """Of the tick; the pose may be older."""
     pose: Pose
     setpoint: Setpoint
     status: Status

@@ -1,0 +1,1 @@
+"""A mission's steps into plans."""

@@ -1,0 +1,136 @@
+"""Which remembered objects a description fits, judged from where its step began."""
+
+import math
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from wayhawk import boxes
+from wayhawk.mission import Rank, Relation, RelationKind, Thing
+from wayhawk.perception.knowledge import ACCEPTED, Remembered
+from wayhawk.perception.looks import Look
+from wayhawk.wire.messages import Floats, Pose
+
+NEAR = 1.8
+RELATED = 6.0
+"""Farther apart than this, one thing is not said to be left of, right of, behind or in front of another."""
+
+
+def matches(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[Remembered]:
+    """Every object that fits all but the rank, the most convincing first."""
+    excluded = [wrong for rule in thing.excluding for wrong in picks(rule, objects, origin)]
+    strains = {}
+    for candidate in distinct(Look.of(thing), objects):
+        if not any(same_place(candidate.box, wrong.box) for wrong in excluded):
+            strains[candidate] = sum(_strain(candidate, rule, objects, origin) for rule in thing.relations)
+    return sorted(
+        (candidate for candidate, strain in strains.items() if strain < math.inf), key=strains.__getitem__
+    )
+
+
+def picks(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[Remembered]:
+    return ranked(matches(thing, objects, origin), thing.rank, objects, origin)
+
+
+def ranked(
+    candidates: list[Remembered], rank: Rank | None, objects: Sequence[Remembered], origin: Pose
+) -> list[Remembered]:
+    """The one that the rank picks, if it can pick yet; or all, where there is no rank."""
+    if rank is None:
+        return candidates
+    references = reference_points(rank, objects, origin)
+    if not references:
+        return []
+
+    def measure(candidate: Remembered) -> float:
+        box = candidate.box
+        if rank.measure == "distance":
+            return min(math.dist(boxes.centre(box)[:2], point[:2]) for point in references)
+        if rank.measure == "leftness":
+            ahead, left = _seen_from(origin.position, origin.yaw, boxes.centre(box))
+            return math.atan2(left, abs(ahead))
+        height = box[1, 2] - (box[0, 2] if box[0, 2] > 0.4 else 0.0)
+        # Width changes with the side it is seen from, and height does not.
+        return float(height if rank.measure == "height" else height**2 * boxes.width(box))
+
+    return sorted(candidates, key=measure, reverse=rank.greatest)[rank.place - 1 : rank.place]
+
+
+def reference_points(rank: Rank, objects: Sequence[Remembered], origin: Pose) -> list[Floats]:
+    if rank.anchor is None:
+        return [origin.position]
+    return [boxes.centre(anchor.box) for anchor in picks(rank.anchor, objects, origin)]
+
+
+def distinct(look: Look, objects: Sequence[Remembered]) -> list[Remembered]:
+    """The objects that have a look, counting once what was remembered twice."""
+    kept: list[Remembered] = []
+    accepted = (candidate for candidate in objects if candidate.fit(look) >= ACCEPTED)
+    for candidate in sorted(accepted, key=lambda candidate: (not candidate.examined, -candidate.fit(look))):
+        if not any(same_place(candidate.box, other.box) for other in kept):
+            kept.append(candidate)
+    return kept
+
+
+def same_place(first: Floats, second: Floats) -> bool:
+    apart = math.dist(boxes.centre(first), boxes.centre(second))
+    return (
+        apart < 0.15 + 0.55 * max(boxes.size(first), boxes.size(second)) and boxes.gap(first, second) < 0.25
+    )
+
+
+def _strain(candidate: Remembered, relation: Relation, objects: Sequence[Remembered], origin: Pose) -> float:
+    """Small where the relation plainly holds; infinite where it does not, or is not yet known to."""
+    if not relation.anchors:
+        strain = _strain_to_drone(relation.kind, candidate.box, origin)
+    else:
+        anchors = [
+            [anchor.box for anchor in picks(thing, objects, origin) if anchor is not candidate]
+            for thing in relation.anchors
+        ]
+        strains = (_strain_to(relation.kind, candidate.box, chosen, origin) for chosen in product(*anchors))
+        strain = min(strains, default=math.inf)
+    if relation.negated:
+        return 0.0 if strain == math.inf else math.inf
+    return strain
+
+
+def _strain_to_drone(kind: RelationKind, box: Floats, origin: Pose) -> float:
+    ahead, left = _seen_from(origin.position, origin.yaw, boxes.centre(box))
+    distance = math.hypot(ahead, left)
+    along = {"in_front_of": ahead, "behind": -ahead, "left_of": left, "right_of": -left}.get(kind)
+    holds = distance < RELATED if along is None else along > 0.35 * distance
+    return distance if holds else math.inf
+
+
+def _strain_to(kind: RelationKind, box: Floats, anchors: tuple[Floats, ...], origin: Pose) -> float:
+    anchor, middle = anchors[0], boxes.centre(box)
+    gap = boxes.gap(box, anchor)
+    if kind == "between":
+        first, second = (boxes.centre(end)[:2] for end in anchors)
+        span = math.dist(first, second)
+        along, aside = _seen_from(first, math.atan2(*(second - first)[::-1]), middle)
+        holds = 0.1 * span < along < 0.9 * span and abs(aside) < 0.4 + 0.2 * span
+        return abs(aside) + 0.2 * span if holds else math.inf
+    if kind in ("on", "under"):
+        upper, lower = (box, anchor) if kind == "on" else (anchor, box)
+        return gap if gap < 0.3 and boxes.centre(upper)[2] > boxes.centre(lower)[2] + 0.1 else math.inf
+    if kind == "near":
+        return gap if gap < NEAR else math.inf
+    line_of_sight = math.atan2(*(boxes.centre(anchor) - origin.position)[1::-1])
+    beyond, left = _seen_from(boxes.centre(anchor), line_of_sight, middle)
+    along, aside = {
+        "behind": (beyond, left),
+        "in_front_of": (-beyond, left),
+        "left_of": (left, beyond),
+        "right_of": (-left, beyond),
+    }[kind]
+    holds = along > 0.25 and abs(aside) < 1.2 * along + boxes.width(anchor) / 2 and gap < RELATED
+    return gap + 0.5 * abs(aside) if holds else math.inf
+
+
+def _seen_from(position: Floats, heading: float, point: Floats) -> tuple[float, float]:
+    """How far ahead and how far to the left."""
+    x, y = np.subtract(point[:2], position[:2]).tolist()
+    return x * math.cos(heading) + y * math.sin(heading), y * math.cos(heading) - x * math.sin(heading)

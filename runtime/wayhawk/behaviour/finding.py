@@ -1,0 +1,200 @@
+"""Going to a thing: search, take a close look at what is promising, and approach what is confirmed."""
+
+import math
+
+import numpy as np
+
+from wayhawk import boxes
+from wayhawk.behaviour import choosing, places
+from wayhawk.behaviour.situation import Behaviour, Flight, GaveUp, bearing
+from wayhawk.control.follower import FACING
+from wayhawk.language.describe import describe_thing
+from wayhawk.mission import Thing
+from wayhawk.perception.knowledge import ACCEPTED, SUSPECTED, Remembered, close_range
+from wayhawk.perception.looks import Look, anchors_of, looks_in
+from wayhawk.perception.perceiver import useful_range
+from wayhawk.plan import Plan
+from wayhawk.planning.viewpoints import Interest, Viewpoint, choose_viewpoint
+from wayhawk.wire.messages import Floats, wrap_angle
+
+GIVE_UP_PLACE_AFTER = 7.0
+HINT_RADIUS = 4.0
+HINT_WEIGHT = 5.0
+CERTAIN = 0.85
+
+
+class Finder:
+    def __init__(self, flight: Flight, thing: Thing) -> None:
+        self._flight = flight
+        self._thing = thing
+        self._look = Look.of(thing)
+        self._name = describe_thing(thing)
+        self._origin = flight.here.pose
+        self._viewpoint: Viewpoint | None = None
+        self._spent: list[Viewpoint] = []
+        self._place: Floats | None = None
+        self._posed_since = math.inf
+        self._chosen: int | None = None
+        self._looked_at: set[int] = set()
+        self._unreachable: dict[int, float] = {}
+        self._arrived = False
+
+    def run(self) -> Behaviour:
+        while not self._arrived:
+            yield self._decide()
+
+    def _decide(self) -> Plan:
+        candidates = self._candidates()
+        best = self._best(candidates)
+        if best is not None and (plan := self._be_sure_of(best) or self._go_to(best)):
+            return plan
+        if (
+            plan := self._follow_lead(SUSPECTED)
+            or self._explore(self._hints())
+            or self._follow_lead(SUSPECTED / 4)
+        ):
+            return plan
+        here = self._flight.here
+        if best is not None or self._unjudged() or here.knowledge.looked_at < self._origin.time:
+            return Plan(f"looking for {self._name}")
+        if self._unreachable:
+            raise GaveUp("aborted", f"found {self._name}, but no safe way to it")
+        raise GaveUp("not_found", f"searched everywhere in reach without finding {self._name}")
+
+    def _candidates(self) -> list[Remembered]:
+        flight, objects = self._flight, self._flight.here.knowledge.objects
+        barred = [
+            o.box for thing in flight.mission.never for o in choosing.picks(thing, objects, self._origin)
+        ]
+        if self._thing.other:
+            barred += flight.visited
+        return [
+            candidate
+            for candidate in choosing.matches(self._thing, objects, self._origin)
+            if not any(choosing.same_place(candidate.box, box) for box in barred)
+        ]
+
+    def _best(self, candidates: list[Remembered]) -> Remembered | None:
+        here = self._flight.here
+        picked = choosing.ranked(candidates, self._thing.rank, here.knowledge.objects, self._origin)
+        picked = [
+            candidate for candidate in picked if self._unreachable.get(candidate.id, -math.inf) < here.now
+        ]
+        if self._thing.relations:
+            return next(iter(picked), None)
+        return min(picked, key=lambda candidate: self._effort(candidate, self._look), default=None)
+
+    def _effort(self, candidate: Remembered, look: Look) -> float:
+        distance = self._flight.here.distance_to(boxes.centre(candidate.box))
+        return (distance + 3) / candidate.fit(look) * (0.6 if candidate.id == self._chosen else 1.0)
+
+    def _be_sure_of(self, best: Remembered) -> Plan | None:
+        """A rank is about the place, so the search goes on wherever something could outrank the best."""
+        here, rank = self._flight.here, self._thing.rank
+        if rank is None or here.now - self._origin.time > here.settings.patience:
+            return None
+        interest = Interest([])
+        if rank.measure == "distance" and not rank.greatest:
+            points = choosing.reference_points(rank, here.knowledge.objects, self._origin)
+            nearer_than = min(math.dist(point[:2], boxes.centre(best.box)[:2]) for point in points)
+            interest = Interest([(point, nearer_than - 0.3) for point in points], outside=0.0)
+        return self._follow_lead(SUSPECTED) or self._explore(interest)
+
+    def _go_to(self, target: Remembered) -> Plan | None:
+        if not target.examined and (plan := self._examine(target)):
+            return plan
+        here, middle = self._flight.here, boxes.centre(target.box)
+        self._choose(target)
+        if target.may_be_person:
+            self._place = places.lookout(
+                here, middle, boxes.size(target.box), places.PERSON_RING, self._place
+            )
+        else:
+            others = (o for o in here.knowledge.objects if o.fit(Look(self._look.noun)) >= ACCEPTED)
+            neighbours = [o.box for o in others if not choosing.same_place(o.box, target.box)]
+            self._place = places.berth(here, target.box, neighbours, self._place)
+        if self._place is None or self._flight.stuck_for > GIVE_UP_PLACE_AFTER:
+            self._unreachable[target.id] = here.now + GIVE_UP_PLACE_AFTER
+            self._flight.stuck_for = 0.0
+            return None
+        if here.is_at(self._place) and not self._unjudged():
+            self._arrived = True
+            self._flight.visited.append(target.box)
+        return Plan(f"going to {self._name}", here.path_to(self._place), bearing(self._place, middle), middle)
+
+    def _follow_lead(self, least_fit: float) -> Plan | None:
+        leads = [
+            (self._effort(candidate, look), candidate)
+            for look in {self._look, *looks_in(anchors_of(self._thing))}
+            for candidate in self._flight.here.knowledge.objects
+            if least_fit <= candidate.fit(look) < (CERTAIN if look == self._look else ACCEPTED)
+            and not candidate.examined
+        ]
+        plans = (self._examine(candidate) for _, candidate in sorted(leads, key=lambda lead: lead[0]))
+        return next(filter(None, plans), None)
+
+    def _examine(self, target: Remembered) -> Plan | None:
+        if target.id in self._looked_at:
+            return None
+        here, middle = self._flight.here, boxes.centre(target.box)
+        self._choose(target)
+        farthest = 0.85 * min(close_range(target.box), useful_range(here.camera))
+        ring = (0.55 * farthest, farthest)
+        self._place = places.lookout(here, middle, boxes.size(target.box), ring, self._place)
+        if self._place is None or self._done_with(
+            view := Viewpoint(self._place, bearing(self._place, middle))
+        ):
+            self._looked_at.add(target.id)
+            return None
+        return Plan(
+            f"checking a possible {self._look.phrase}", here.path_to(view.position), view.heading, middle
+        )
+
+    def _explore(self, interest: Interest) -> Plan | None:
+        here = self._flight.here
+        if self._viewpoint is not None and self._done_with(self._viewpoint):
+            self._spent.append(self._viewpoint)
+            self._viewpoint = None
+        self._viewpoint = view = choose_viewpoint(
+            here.terrain,
+            here.routes,
+            here.pose,
+            here.settings.vehicle,
+            useful_range(here.camera),
+            interest,
+            self._viewpoint,
+            self._spent,
+        )
+        if view is None:
+            return None
+        self._chosen = None
+        return Plan(f"searching for {self._name}", here.path_to(view.position), view.heading)
+
+    def _hints(self) -> Interest:
+        """Around whichever half of a relation has been found, the other half is likely."""
+        anchors = anchors_of(self._thing)
+        looks = [self._look, *map(Look.of, anchors)] if anchors else []
+        found = (o for look in looks for o in choosing.distinct(look, self._flight.here.knowledge.objects))
+        return Interest([(boxes.centre(o.box), HINT_RADIUS) for o in found], inside=HINT_WEIGHT)
+
+    def _choose(self, target: Remembered) -> None:
+        if target.id != self._chosen:
+            self._chosen, self._place, self._viewpoint = target.id, None, None
+
+    def _done_with(self, view: Viewpoint) -> bool:
+        """Whether the view has been taken and judged, or has proved out of reach."""
+        here = self._flight.here
+        if self._flight.stuck_for > GIVE_UP_PLACE_AFTER:
+            self._flight.stuck_for = 0.0
+            return True
+        posed = (
+            here.is_at(view.position, 0.45) and np.abs(wrap_angle(view.heading - here.pose.yaw)) < 2 * FACING
+        )
+        self._posed_since = min(self._posed_since, here.now) if posed else math.inf
+        if here.knowledge.looked_at < self._posed_since or self._unjudged():
+            return False
+        self._posed_since = math.inf
+        return True
+
+    def _unjudged(self) -> bool:
+        return self._flight.here.knowledge.next_to_judge(list(looks_in([self._thing]))) is not None

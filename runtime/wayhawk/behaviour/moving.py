@@ -1,0 +1,99 @@
+"""The steps that name no object: moves, turns, waits and landing."""
+
+import math
+
+import numpy as np
+
+from wayhawk.behaviour import places
+from wayhawk.behaviour.situation import Behaviour, Flight, GaveUp, bearing
+from wayhawk.control.follower import FACING
+from wayhawk.mission import Move
+from wayhawk.perception.perceiver import useful_range
+from wayhawk.plan import Plan
+from wayhawk.wire.messages import Floats, wrap_angle
+
+BLOCKED_AFTER = 12.0
+NEAR_ENOUGH = 0.4
+"""A point too tight to hover at is reached from this near."""
+LOOKS = 2
+LANDING_WITHIN = 2.0
+
+
+def move(flight: Flight, step: Move) -> Behaviour:
+    pose = flight.here.pose
+    cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
+    offset = np.array([step.forward * cos - step.left * sin, step.forward * sin + step.left * cos, step.up])
+    yield from fly_to(flight, pose.position + offset, pose.yaw)
+
+
+def fly_to(flight: Flight, point: Floats, heading: float) -> Behaviour:
+    fence = flight.here.settings.fence
+    if (
+        not fence.floor <= point[2] <= fence.ceiling
+        or math.dist(point[:2], flight.here.home[:2]) > fence.radius
+    ):
+        raise GaveUp("aborted", "that point is outside the fence")
+    looks, place = 0, None
+    while True:
+        here = flight.here
+        mapped = math.dist(here.terrain.centre(here.terrain.cell(point)), point) < NEAR_ENOUGH
+        if here.distance_to(point) < 0.3 or (mapped and here.can_reach(point)):
+            place = point
+        else:
+            place = places.nearest_to(here, point, NEAR_ENOUGH if mapped else 4.0, place)
+        if (
+            place is None
+            or (mapped and math.dist(place, point) > NEAR_ENOUGH)
+            or (not mapped and here.is_at(place))
+        ):
+            looks += 1
+            if looks > LOOKS:
+                raise GaveUp("aborted", "no safe way to that point")
+            yield from look_at(flight, point)
+        elif here.is_at(place, 0.2) and abs(wrap_angle(heading - here.pose.yaw)) < FACING:
+            return
+        else:
+            yield Plan("moving", here.path_to(place), heading, point)
+        _give_up_if_blocked(flight)
+
+
+def look_at(flight: Flight, point: Floats) -> Behaviour:
+    """Backs off until a point above or below the camera's view, and the room around it, can be seen."""
+    farthest = min(5.5, useful_range(flight.here.camera) - flight.here.settings.reach)
+    place = None
+    while (place := places.lookout(flight.here, point, 0.0, (0.65 * farthest, farthest), place)) is not None:
+        here, heading = flight.here, bearing(place, point)
+        yield Plan("moving to where it can see the way", here.path_to(place), heading, point)
+        if here.is_at(place) and abs(wrap_angle(heading - here.pose.yaw)) < FACING:
+            return
+        _give_up_if_blocked(flight)
+
+
+def turn(flight: Flight, angle: float) -> Behaviour:
+    place, yaw = flight.here.pose.position[None], flight.here.pose.yaw
+    while abs(angle) > FACING / 2:
+        # Under half a turn at a time, so that the short way round is the way asked for.
+        yield Plan("turning", place, yaw + min(max(angle, -2.5), 2.5))
+        angle -= wrap_angle(flight.here.pose.yaw - yaw)
+        yaw = flight.here.pose.yaw
+
+
+def wait(flight: Flight, seconds: float) -> Behaviour:
+    until, place = flight.here.now + seconds, flight.here.pose.position[None]
+    while flight.here.now < until:
+        yield Plan("hovering", place)
+
+
+def land(flight: Flight) -> Behaviour:
+    pose = flight.here.pose
+    if places.landing_place(flight.here, pose.position, NEAR_ENOUGH) is None:
+        yield from look_at(flight, np.array([*pose.position[:2], places.GROUND]))
+    place = places.landing_place(flight.here, pose.position, LANDING_WITHIN)
+    if place is None:
+        raise GaveUp("aborted", f"no clear ground to land on within {LANDING_WITHIN:g} m")
+    yield from fly_to(flight, place, pose.yaw)
+
+
+def _give_up_if_blocked(flight: Flight) -> None:
+    if flight.stuck_for > BLOCKED_AFTER:
+        raise GaveUp("aborted", "the way is blocked")

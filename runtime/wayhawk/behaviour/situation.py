@@ -1,0 +1,89 @@
+"""Everything that one round of planning may use."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from wayhawk.mapping.occupancy import Grid
+from wayhawk.mission import Mission
+from wayhawk.perception.knowledge import Knowledge
+from wayhawk.plan import Plan
+from wayhawk.planning.routes import Routes
+from wayhawk.planning.terrain import Terrain, survey_terrain
+from wayhawk.settings import Settings
+from wayhawk.status import Outcome
+from wayhawk.wire.messages import Camera, Floats, Pose
+
+Behaviour = Generator[Plan, None, None]
+"""Yields one plan for each round, and returns when its step is done."""
+
+
+class GaveUp(Exception):
+    def __init__(self, outcome: Outcome, reason: str) -> None:
+        super().__init__(reason)
+        self.outcome: Outcome = outcome
+
+
+@dataclass(eq=False)
+class Situation:
+    now: float
+    pose: Pose
+    settings: Settings
+    camera: Camera
+    grid: Grid
+    knowledge: Knowledge
+    home: Floats
+    keep_out: Floats
+    """Rows of x, y and radius."""
+    held: bool
+    """The control loop is not flying the plan, so a lack of progress means nothing."""
+    doubted: list[Floats] = field(default_factory=list)
+
+    @property
+    def half_view(self) -> float:
+        """Half the camera's vertical view."""
+        return math.atan(self.camera.height / 2 / self.camera.fy)
+
+    @cached_property
+    def terrain(self) -> Terrain:
+        steepest = math.tan(self.half_view)
+        return survey_terrain(
+            self.grid, self.settings, self.home, self.keep_out, self.pose.position, steepest, self.doubted
+        )
+
+    @cached_property
+    def routes(self) -> Routes:
+        return Routes(self.terrain, self.settings, self.pose)
+
+    def distance_to(self, point: Floats) -> float:
+        return math.dist(self.pose.position, point)
+
+    def is_at(self, point: Floats, within: float = 0.3) -> bool:
+        return self.distance_to(point) < within and math.hypot(*self.pose.velocity) < 0.35
+
+    def path_to(self, point: Floats) -> Floats:
+        if self.distance_to(point) < 0.3:
+            return point[None]
+        return self.routes.path_to(self.terrain.cell(point), point)
+
+    def can_reach(self, point: Floats) -> bool:
+        return bool(np.isfinite(self.routes.costs[tuple(self.terrain.cell(point))]))
+
+
+@dataclass(eq=False)
+class Flight:
+    """What lasts from one round to the next."""
+
+    mission: Mission
+    here: Situation
+    start: Pose
+    visited: list[Floats]
+    """The boxes of the things gone to, in this mission and earlier ones."""
+    stuck_for: float = 0.0
+
+
+def bearing(start: Floats, end: Floats) -> float:
+    return math.atan2(end[1] - start[1], end[0] - start[0])

@@ -1,0 +1,1 @@
+"""A plan into safe setpoints."""

@@ -1,0 +1,167 @@
+"""The safety filter: never faster than the aircraft can stop inside space known to be free."""
+
+import math
+
+import numpy as np
+
+from wayhawk.jit import kernel
+from wayhawk.mapping.kernels import FREE, UNKNOWN, VOXEL, States
+from wayhawk.mapping.occupancy import OccupancyMap
+from wayhawk.rates import CONTROL_PERIOD, MAX_FREE_SPACE_AGE
+from wayhawk.settings import Settings
+from wayhawk.wire.messages import Depth, Floats
+
+BRAKING_SHARE = 0.6
+"""Of the vehicle's acceleration; the rest is reserve."""
+LEAST_MARGIN_SHARE = 0.65
+"""Of the margin: what is still kept when the map closes in on the aircraft and it must work its way out."""
+BLIND = 0.45
+"""Nearer than this, voxels straight ahead can lie outside the camera's view."""
+CREEP = 0.03
+"""Room granted in stale free space: enough to hold a position, too little to travel."""
+
+
+class SafetyFilter:
+    """The surroundings at one control tick."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        world: OccupancyMap,
+        home: Floats,
+        keep_out: Floats,
+        position: Floats,
+        now: float,
+        depth_age: float,
+    ) -> None:
+        self._settings = settings
+        self._grid = world.grid
+        self._home = home
+        self._keep_out = keep_out
+        self._position = position
+        self._local = position - self._grid.origin
+        self._fresh_since = now - world.began - MAX_FREE_SPACE_AGE
+        self._delay = settings.response_time + settings.command_timeout + CONTROL_PERIOD + depth_age
+        self._braking = BRAKING_SHARE * settings.vehicle.max_acceleration
+        self._horizon = self.stopping_distance(settings.vehicle.max_speed) + VOXEL
+        nearest, self.away = _nearest(self._grid.states, self._local, settings.reach, settings.squash)
+        """`away` points out of the margin, and is zero outside it."""
+        least = settings.vehicle.radius + LEAST_MARGIN_SHARE * settings.margin
+        self._reach = max(least, min(settings.reach, nearest - 0.01))
+
+    def stopping_distance(self, speed: float) -> float:
+        return speed * self._delay + speed**2 / (2 * self._braking)
+
+    def limit(self, velocity: Floats, seen_lately: bool = True) -> Floats:
+        """The velocity, shortened if need be. Only braking and backing off may waive `seen_lately`."""
+        speed = math.hypot(*velocity)
+        if speed < 1e-6:
+            return velocity
+        room = self.room(velocity / speed, seen_lately)
+        safe = self._braking * (math.sqrt(self._delay**2 + 2 * room / self._braking) - self._delay)
+        return velocity * min(1.0, safe / speed, self._settings.vehicle.max_speed / speed)
+
+    def room(self, direction: Floats, seen_lately: bool = True) -> float:
+        """How far the aircraft may go along a unit vector."""
+        room = min(self._sweep(direction)[0], self._room_to_fences(direction))
+        if seen_lately:
+            room = _fresh_room(self._grid.seen_at, self._local, direction, room, self._fresh_since)
+        return room
+
+    def unseen_blocker(self, direction: Floats) -> Floats | None:
+        """The offset of the voxel in the way, if a look could clear it."""
+        _, unknown, offset = self._sweep(direction)
+        return offset if unknown else None
+
+    def _sweep(self, direction: Floats) -> tuple[float, bool, Floats]:
+        return _sweep(
+            self._grid.states, self._local, direction, self._horizon, self._reach, self._settings.squash
+        )
+
+    def _room_to_fences(self, direction: Floats) -> float:
+        fence = self._settings.fence
+        x, y, z = self._position.tolist()
+        east, north, up = direction.tolist()
+        room = math.inf
+        if up:
+            room = ((fence.ceiling if up > 0 else fence.floor) - z) / up
+        level = east * east + north * north
+        if level > 1e-12:
+            toward, spread = _meet_circle(self._home[0] - x, self._home[1] - y, fence.radius, east, north)
+            room = min(room, (toward + math.sqrt(spread)) / level if spread > 0 else 0.0)
+            for centre_x, centre_y, radius in self._keep_out.tolist():
+                toward, spread = _meet_circle(centre_x - x, centre_y - y, radius, east, north)
+                if toward > 0 and spread > 0:
+                    room = min(room, (toward - math.sqrt(spread)) / level)
+        return max(room, 0.0)
+
+
+def _meet_circle(x: float, y: float, radius: float, east: float, north: float) -> tuple[float, float]:
+    """The half coefficient and discriminant of a ray from zero meeting a circle centred at x, y."""
+    toward = x * east + y * north
+    return toward, toward**2 - (east**2 + north**2) * (x * x + y * y - radius**2)
+
+
+@kernel("i1[:, :, ::1], i8, i8, i8")
+def _state(states: States, i: int, j: int, k: int) -> int:
+    inside = 0 <= i < states.shape[0] and 0 <= j < states.shape[1] and 0 <= k < states.shape[2]
+    return int(states[i, j, k]) if inside else UNKNOWN
+
+
+@kernel("i1[:, :, ::1], f8[::1], f8, f8")
+def _nearest(states: States, at: Floats, reach: float, squash: float) -> tuple[float, Floats]:
+    nearest, away = np.inf, np.zeros(3)
+    for i in range(int((at[0] - reach) // VOXEL), int((at[0] + reach) // VOXEL) + 1):
+        for j in range(int((at[1] - reach) // VOXEL), int((at[1] + reach) // VOXEL) + 1):
+            for k in range(int((at[2] - reach) // VOXEL), int((at[2] + reach) // VOXEL) + 1):
+                if _state(states, i, j, k) == FREE:
+                    continue
+                x, y = (i + 0.5) * VOXEL - at[0], (j + 0.5) * VOXEL - at[1]
+                z = ((k + 0.5) * VOXEL - at[2]) * squash
+                distance = math.sqrt(x * x + y * y + z * z)
+                nearest = min(nearest, distance)
+                if distance < reach:
+                    push = (reach - distance) / max(distance, 1e-3)
+                    away[0], away[1], away[2] = away[0] - push * x, away[1] - push * y, away[2] - push * z
+    return nearest, away
+
+
+@kernel("i1[:, :, ::1], f8[::1], f8[::1], f8, f8, f8")
+def _sweep(
+    states: States, at: Floats, direction: Floats, horizon: float, reach: float, squash: float
+) -> tuple[float, bool, Floats]:
+    """Slides the hull and its margin along, with heights stretched so that together they form a sphere."""
+    low = (np.minimum(at, at + horizon * direction) - reach) // VOXEL
+    high = (np.maximum(at, at + horizon * direction) + reach) // VOXEL + 1
+    east, north, up = direction[0], direction[1], direction[2] * squash
+    pace = east * east + north * north + up * up
+    room, unknown, blocker = horizon, False, np.zeros(3)
+    for i in range(int(low[0]), int(high[0])):
+        for j in range(int(low[1]), int(high[1])):
+            for k in range(int(low[2]), int(high[2])):
+                state = _state(states, i, j, k)
+                if state == FREE:
+                    continue
+                x, y = (i + 0.5) * VOXEL - at[0], (j + 0.5) * VOXEL - at[1]
+                z = ((k + 0.5) * VOXEL - at[2]) * squash
+                toward = x * east + y * north + z * up
+                spread = toward * toward - pace * (x * x + y * y + z * z - reach * reach)
+                if toward > 0 and spread > 0 and (toward - math.sqrt(spread)) / pace < room:
+                    room, unknown = (toward - math.sqrt(spread)) / pace, state == UNKNOWN
+                    blocker[0], blocker[1], blocker[2] = x, y, z / squash
+    return max(room, 0.0), unknown, blocker
+
+
+@kernel("f4[:, :, ::1], f8[::1], f8[::1], f8, f8")
+def _fresh_room(seen_at: Depth, at: Floats, direction: Floats, room: float, since: float) -> float:
+    """Only the centre line is checked: the frame that saw it also marked whatever had come up beside it."""
+    travelled = 0.0
+    while travelled < room:
+        i = int((at[0] + (travelled + BLIND) * direction[0]) // VOXEL)
+        j = int((at[1] + (travelled + BLIND) * direction[1]) // VOXEL)
+        k = int((at[2] + (travelled + BLIND) * direction[2]) // VOXEL)
+        inside = 0 <= i < seen_at.shape[0] and 0 <= j < seen_at.shape[1] and 0 <= k < seen_at.shape[2]
+        if not inside or seen_at[i, j, k] <= max(since, 0.0):
+            return min(room, travelled + CREEP)
+        travelled += VOXEL / 2
+    return room

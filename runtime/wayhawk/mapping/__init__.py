@@ -1,0 +1,1 @@
+"""Depth frames into a map of free, occupied and unknown space."""

@@ -1,0 +1,83 @@
+"""Judges a crop against rival descriptions, since no one threshold on a score works for every noun."""
+
+import re
+
+import numpy as np
+from scipy.special import expit, logsumexp
+
+from wayhawk.mission import COLORS, MATERIALS
+from wayhawk.perception.looks import Look
+from wayhawk.wire.messages import Floats
+from wayhawk_models.vision import Array, Selector
+
+SAME_MEANING = 0.93
+"""The text cosine above which a rival is taken for another name of the goal."""
+BENEFIT_OF_DOUBT = 1.0
+"""Logits. Among hundreds of rivals, some near-synonym often edges out the right name."""
+MOST_EVIDENCE = 6.0
+
+
+class Judge:
+    def __init__(self, selector: Selector, looks: tuple[Look, ...]) -> None:
+        self._scale = selector.logit_scale
+        self.looks = looks
+        self._contests = [_contests(selector, look) for look in looks]
+
+    def evidence(self, embedding: Array) -> list[Floats]:
+        """For each look, the log-odds of its kind and then of each of its attributes."""
+        return [
+            np.clip(
+                [self._margin(embedding, *contest) for contest in contests], -MOST_EVIDENCE, MOST_EVIDENCE
+            )
+            for contests in self._contests
+        ]
+
+    def fits(self, views: list[tuple[list[Floats], float]]) -> dict[Look, float]:
+        """Pools the evidence of weighted views. A look fits as well as its weakest word does."""
+        weights = [weight for _, weight in views]
+        return {
+            look: float(expit(np.average([view[index] for view, _ in views], axis=0, weights=weights).min()))
+            for index, look in enumerate(self.looks)
+        }
+
+    def _margin(self, embedding: Array, names: Array, rivals: Array) -> float:
+        best, others = self._scale * (names @ embedding).max(), self._scale * (rivals @ embedding)
+        return float(best - logsumexp(others) + BENEFIT_OF_DOUBT)
+
+
+def _contests(selector: Selector, look: Look) -> list[tuple[Array, Array]]:
+    """Kind and attributes are judged apart: "red crate" would beat plain "barrel" on any red barrel."""
+    contests = [_kind_contest(selector, look.noun)]
+    for value, choices in ((look.color, COLORS), (look.material, MATERIALS)):
+        if value is not None:
+            phrases = selector.encode([f"{choice} {look.noun}" for choice in choices])
+            chosen = np.array(choices) == value
+            contests.append((phrases[chosen], phrases[~chosen]))
+    return contests
+
+
+def _kind_contest(selector: Selector, noun: str) -> tuple[Array, Array]:
+    vocabulary = selector.vocabulary
+    own = selector.encode([noun])
+    words = _stems(noun)
+    head = re.split(r" (?:with|without|for|to|that|in|holding|wearing) ", words)[0].rstrip() + " "
+    names = [_stems(name) for name in vocabulary.names]
+
+    def concepts(chosen: list[bool] | np.ndarray) -> np.ndarray:
+        return np.isin(vocabulary.concepts, vocabulary.concepts[chosen])
+
+    synonyms = concepts([name == head for name in names])
+    # An office chair is a chair; but a chair may be no office chair, so the wider word counts for neither side.
+    agreeing = synonyms | concepts([name.endswith(head) for name in names])
+    wider = [head.endswith(name) if synonyms.any() else name in words for name in names]
+    neutral = concepts(wider) | concepts(vocabulary.embeddings @ own[0] >= SAME_MEANING)
+    return np.vstack([own, vocabulary.embeddings[agreeing]]), vocabulary.embeddings[~(agreeing | neutral)]
+
+
+def _stems(phrase: str) -> str:
+    """Padded with spaces, and cut so that singular and plural agree."""
+    stems = (
+        re.sub(r"(?<=l)(f|ves)$|(ies|y|es|e|(?<!s)s)$", "", word)
+        for word in re.findall(r"\w+", phrase.lower())
+    )
+    return f" {' '.join(stems)} "

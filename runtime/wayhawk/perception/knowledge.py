@@ -1,0 +1,68 @@
+"""What perception tells the other loops. Nothing here changes once made, so threads may share it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from wayhawk import boxes
+from wayhawk.perception.looks import PERSON, Look
+from wayhawk.status import KnownObject
+from wayhawk.wire.messages import Floats
+
+ACCEPTED = 0.5
+SUSPECTED = 0.2
+UNJUDGED_PERSON_SCORE = 0.1
+
+
+def close_range(box: Floats) -> float:
+    """From within this, a thing of that size fills enough pixels to be judged for certain."""
+    return float(np.clip(4.6 * boxes.size(box), 2.6, 5.0))
+
+
+@dataclass(frozen=True, eq=False)
+class Remembered:
+    id: int
+    box: Floats
+    scores: dict[str, float] = field(default_factory=dict)
+    """The detector's best score for each noun."""
+    fits: dict[Look, float] = field(default_factory=dict)
+    """From 0 to 1; empty until the selector has been asked."""
+    examined: bool = False
+    """Judged from close range."""
+    waiting: bool = False
+    """A better view awaits the selector."""
+
+    def fit(self, look: Look) -> float:
+        return self.fits.get(look, 0.0)
+
+    @property
+    def may_be_person(self) -> bool:
+        if self.waiting and self.scores.get(PERSON.noun, 0.0) >= UNJUDGED_PERSON_SCORE and not self.fits:
+            return True
+        return self.fit(PERSON) >= SUSPECTED
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    objects: tuple[Remembered, ...] = ()
+    looked_at: float = -np.inf
+    """When the newest detection's frame was captured."""
+    summary: tuple[KnownObject, ...] = ()
+    """For displays: the objects that may be something sought."""
+
+    @classmethod
+    def of(cls, objects: tuple[Remembered, ...], looked_at: float) -> "Knowledge":
+        summary = []
+        for known in objects:
+            if likely := [look for look, fit in known.fits.items() if fit >= SUSPECTED]:
+                look = max(likely, key=lambda look: (known.fit(look) >= ACCEPTED, len(look.phrase)))
+                summary.append(KnownObject(known.id, look.phrase, known.fit(look), known.box))
+        return cls(objects, looked_at, tuple(summary))
+
+    def next_to_judge(self, looks: Collection[Look]) -> Remembered | None:
+        def urgency(thing: Remembered) -> float:
+            return max(thing.scores.get(look.noun, 0.0) + thing.fit(look) // SUSPECTED for look in looks)
+
+        waiting = [thing for thing in self.objects if thing.waiting and urgency(thing) > 0]
+        return max(waiting, key=urgency, default=None)

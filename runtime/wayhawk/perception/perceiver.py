@@ -1,0 +1,100 @@
+"""The perception loop's jobs: detect, ground and remember; or judge one object."""
+
+import numpy as np
+
+from wayhawk.mapping.depth_view import DepthView, trusted_range
+from wayhawk.mapping.occupancy import OccupancyMap
+from wayhawk.perception.grounding import depths_within, ground, project
+from wayhawk.perception.judge import Judge
+from wayhawk.perception.knowledge import SUSPECTED, Knowledge, close_range
+from wayhawk.perception.looks import PERSON, Look
+from wayhawk.perception.memory import ObjectMemory, Sighting, Track
+from wayhawk.perception.proposals import Proposer
+from wayhawk.status import Detected, Detection
+from wayhawk.wire.messages import Camera, Floats, Frame, Pose
+from wayhawk_models.vision import Vision
+
+DETECTOR_RANGE = 7.5
+EDGE_PIXELS = 3
+
+
+def useful_range(camera: Camera) -> float:
+    """How far away a view counts as having searched a place."""
+    return min(DETECTOR_RANGE, trusted_range(camera))
+
+
+class Perceiver:
+    def __init__(self, vision: Vision) -> None:
+        self._vision = vision
+        self._memory = ObjectMemory()
+        self._world: OccupancyMap | None = None
+        self._looked_at = -np.inf
+        self.look_for((PERSON,))
+
+    def look_for(self, looks: tuple[Look, ...]) -> Knowledge:
+        self._proposer = Proposer(self._vision.detector, looks)
+        self._judge = Judge(self._vision.selector, looks)
+        for track in self._memory.tracks.values():
+            track.reconsider(self._judge)
+        return self._knowledge()
+
+    def detect(self, frame: Frame, pose: Pose, world: OccupancyMap) -> tuple[Knowledge, Detected]:
+        assert frame.color is not None and frame.depth is not None
+        if world is not self._world:
+            # A new map means a new frame of reference, in which the old objects have no place.
+            self._world, self._memory = world, ObjectMemory()
+        proposals = self._proposer.propose(frame.color)
+        sightings = [s for p in proposals if (s := _sight(frame, pose, p.pixels, p.scores)) is not None]
+        tracks = self._memory.add(sightings, frame.color, frame.time)
+        for track in list(self._memory.tracks.values()):
+            if track.seen_at < frame.time:
+                self._check_on(track, frame, pose)
+        world.inspect(DepthView.of(frame.depth, frame.camera, pose), useful_range(frame.camera))
+        self._looked_at = frame.time
+        detections = tuple(
+            Detection(
+                *max(sighting.scores.items(), key=lambda item: item[1]), sighting.pixels, track.known.id
+            )
+            for sighting, track in zip(sightings, tracks, strict=True)
+        )
+        return self._knowledge(), Detected(frame, pose, detections)
+
+    def select(self, object_id: int) -> Knowledge:
+        track = self._memory.tracks[object_id]
+        assert track.crop is not None
+        track.judged(self._vision.selector.embed(track.crop.image, track.crop.pixels), self._judge)
+        return self._knowledge()
+
+    def _check_on(self, track: Track, frame: Frame, pose: Pose) -> None:
+        """For an object that the detector missed: forget it if it has gone, and judge it if it is close."""
+        assert frame.color is not None and frame.depth is not None
+        known, camera = track.known, frame.camera
+        if max(known.fits.values(), default=0.0) < SUSPECTED / 4 and not known.may_be_person:
+            return
+        if (projected := project(known.box, camera, pose)) is None:
+            return
+        pixels, (near, far) = projected
+        depths = depths_within(frame.depth, pixels)
+        if far > 0.9 * useful_range(camera) or len(depths) < 50:
+            return
+        slack = 0.3 + min(track.error, 0.5)
+        if (depths < near - slack).mean() > 0.5:
+            return
+        if (depths < far + slack).mean() < 0.08 or not track.ranged:
+            self._memory.forget(track)
+        elif not known.examined and far < close_range(known.box):
+            sighting = _sight(frame, pose, pixels, {})
+            if sighting is not None and track.mismatch(sighting, frame.time) < 1:
+                track.see(sighting, frame.color, frame.time)
+
+    def _knowledge(self) -> Knowledge:
+        return Knowledge.of(tuple(track.known for track in self._memory.tracks.values()), self._looked_at)
+
+
+def _sight(frame: Frame, pose: Pose, pixels: Floats, scores: dict[str, float]) -> Sighting | None:
+    assert frame.depth is not None
+    camera = frame.camera
+    if (placement := ground(frame.depth, camera, pose, pixels)) is None:
+        return None
+    to_edges = np.concatenate([pixels[:2], (camera.width, camera.height) - pixels[2:]])
+    return Sighting(pixels, scores, placement, pose.position, bool(to_edges.min() < EDGE_PIXELS))

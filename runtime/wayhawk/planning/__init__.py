@@ -1,0 +1,1 @@
+"""Where the aircraft can go, and where it is worth looking from."""
