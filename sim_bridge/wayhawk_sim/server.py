@@ -1,35 +1,31 @@
-"""Serves one simulator to several clients. Sockets get threads; the engine keeps to one, as GL needs."""
+"""Serves one simulator to several clients, all on the caller's thread, as GL and Isaac Sim need."""
 
 import contextlib
 import hmac
 import logging
-import queue
 import secrets
+import selectors
 import socket
 import threading
+import time
 from collections.abc import Callable, Sequence
-from functools import partial
+from dataclasses import is_dataclass
 from pathlib import Path
 
 from wayhawk.wire.access import TOKEN_VARIABLE, is_loopback, join_address, proof, shared_token, split_address
 from wayhawk.wire.codec import decode, encode
 from wayhawk.wire.errors import Refused
-from wayhawk.wire.framing import REQUEST_LIMITS, Array, Channel, Header, ProtocolError
+from wayhawk.wire.framing import Array, Header, Pieces, ProtocolError, pack
 from wayhawk.wire.limits import MAX_STEP_SECONDS
 from wayhawk.wire.messages import Setpoint
 from wayhawk.wire.simulator import Episode, Simulator, State
+from wayhawk_sim.server_clock import RealTime
+from wayhawk_sim.server_peer import Peer
 from wayhawk_sim.server_scenes import SceneGate
 
 MAX_CLIENTS = 32
 MIN_TOKEN_LENGTH = 8
-LOGIN_TIMEOUT = 5.0
-SEND_TIMEOUT = 30.0
-HANDOVER_TIMEOUT = 1.0
-"""How long a reset waits for the client that flew last to be noticed as gone."""
 IDLE_PERIOD = 0.02
-
-Reply = tuple[Header, list[Array]]
-Job = Callable[[], object]
 
 log = logging.getLogger(__name__)
 
@@ -57,157 +53,135 @@ class Listener:
 
 
 class Server:
-    def __init__(self, listener: Listener, simulator: Simulator) -> None:
+    def __init__(
+        self,
+        listener: Listener,
+        simulator: Simulator,
+        real_time: bool = False,
+        labels: Callable[[], dict[str, str]] = dict,
+    ) -> None:
         self._listener = listener
-        self._simulator = simulator
-        self._jobs: queue.SimpleQueue[tuple[Job, queue.SimpleQueue[Reply]]] = queue.SimpleQueue()
-        self._connections: set[socket.socket] = set()
-        self._controls = threading.Lock()
-        self._pilot: Channel | None = None
+        self._clock = RealTime(simulator) if real_time else None
+        self._simulator = self._clock or simulator
+        self._labels = labels
+        self._selector = selectors.DefaultSelector()
+        self._peers: list[Peer] = []
+        self._pilot: Peer | None = None
         """The one client that may step, and be told the truth: the one that reset."""
-        self._stopped = threading.Event()
 
     def serve(self, stop: threading.Event, idle: Callable[[], object] = lambda: None) -> None:
-        """Runs every call to the simulator on this thread until `stop` is set, and `idle` in the pauses."""
-        acceptor = threading.Thread(target=self._accept, name="accept", daemon=True)
-        acceptor.start()
-        try:
-            while not stop.is_set():
-                try:
-                    job, replies = self._jobs.get(timeout=IDLE_PERIOD)
-                except queue.Empty:
-                    idle()
-                else:
-                    replies.put(_outcome(job))
-        finally:
-            self._stopped.set()
-            acceptor.join()
-            for connection in self._connections.copy():
-                with contextlib.suppress(OSError):
-                    connection.shutdown(socket.SHUT_RDWR)
+        """Until `stop` is set. `idle` runs in the pauses between calls."""
+        with self._selector, self._listener.socket as listening:
+            listening.setblocking(False)
+            self._selector.register(listening, selectors.EVENT_READ)
+            try:
+                while not stop.is_set():
+                    self._take_turn(idle)
+            finally:
+                for peer in self._peers.copy():
+                    self._drop(peer)
+
+    def _take_turn(self, idle: Callable[[], object]) -> None:
+        polled = time.monotonic()
+        ready = [key.data for key, _ in self._selector.select(IDLE_PERIOD)]
+        # The pilot goes first: its steps are the most urgent, and its leaving frees the controls.
+        for peer in sorted(ready, key=lambda peer: peer is not self._pilot):
+            if peer is None:
+                self._accept()
+            else:
+                self._attend(peer)
+        for peer in [peer for peer in self._peers if peer.deadline < polled and peer not in ready]:
+            log.warning("dropped a client that was too slow to log in or to read")
+            self._drop(peer)
+        if not ready:
+            if self._clock:
+                _reply(self._clock.catch_up)
+            idle()
 
     def _accept(self) -> None:
-        with self._listener.socket as listening:
-            listening.settimeout(IDLE_PERIOD * 5)
-            while not self._stopped.is_set():
-                try:
-                    connection, _ = listening.accept()
-                except (TimeoutError, ConnectionError):
-                    continue
-                if len(self._connections) >= MAX_CLIENTS:
-                    with connection, contextlib.suppress(OSError):
-                        complaint = {"refused": f"it already has its limit of {MAX_CLIENTS} clients"}
-                        Channel(connection, REQUEST_LIMITS).send(complaint, [], IDLE_PERIOD)
-                    continue
-                self._connections.add(connection)
-                threading.Thread(target=self._attend, args=(connection,), name="client", daemon=True).start()
-
-    def _attend(self, connection: socket.socket) -> None:
-        channel = None
         try:
-            _notice_dead_peers(connection)
-            channel = Channel(connection, REQUEST_LIMITS)
-            try:
-                self._log_in(channel)
-                while True:
-                    channel.send(*self._answer(channel, channel.receive(None)[0]), SEND_TIMEOUT)
-            except (ProtocolError, Refused) as error:
-                log.warning("turned a client away: %s", error)
-                channel.send({"refused": str(error)}, [], LOGIN_TIMEOUT)
-        except OSError as error:
-            log.debug("a client left: %s", error)
-        finally:
-            if channel is not None:
-                self._release_controls(channel)
-            self._connections.discard(connection)
-            connection.close()
+            peer = Peer(self._listener.socket.accept()[0], self._selector)
+        except OSError:
+            return
+        self._peers.append(peer)
+        if len(self._peers) > MAX_CLIENTS:
+            self._turn_away(peer, f"it already has its limit of {MAX_CLIENTS} clients")
 
-    def _log_in(self, channel: Channel) -> None:
-        if channel.receive(LOGIN_TIMEOUT)[0].get("call") != "hello":
-            raise Refused("the first call must be hello")
-        challenge = secrets.token_hex(16)
-        channel.send({"result": challenge}, [], LOGIN_TIMEOUT)
-        answer = decode(str, channel.receive(LOGIN_TIMEOUT)[0].get("proof"), [], "proof")
-        token = self._listener.token
-        if token and not (answer.isascii() and hmac.compare_digest(answer, proof(token, challenge))):
+    def _attend(self, peer: Peer) -> None:
+        try:
+            for request in peer.requests():
+                if peer.trusted:
+                    peer.send(_reply(self._call, peer, request))
+                else:
+                    peer.send(pack({"result": self._log_in(peer, request)}))
+        except (ProtocolError, Refused) as error:
+            self._turn_away(peer, str(error))
+        except OSError:
+            self._drop(peer)
+
+    def _turn_away(self, peer: Peer, reason: str) -> None:
+        log.warning("turned a client away: %s", reason)
+        with contextlib.suppress(OSError):
+            peer.send(pack({"refused": reason}))
+        self._drop(peer)
+
+    def _drop(self, peer: Peer) -> None:
+        peer.close()
+        self._peers.remove(peer)
+        if peer is self._pilot:
+            self._pilot = None
+
+    def _log_in(self, peer: Peer, request: Header) -> str | bool:
+        if not peer.challenge:
+            if request.get("call") != "hello":
+                raise Refused("the first call must be hello")
+            peer.challenge = secrets.token_hex(16)
+            return peer.challenge
+        answer, token = decode(str, request.get("proof"), [], "proof"), self._listener.token
+        if token and not (answer.isascii() and hmac.compare_digest(answer, proof(token, peer.challenge))):
             raise Refused(f"wrong token: set {TOKEN_VARIABLE} to the server's")
-        channel.send({"result": True}, [], LOGIN_TIMEOUT)
+        peer.trusted = True
+        return True
 
-    def _answer(self, client: Channel, request: Header) -> Reply:
-        was_pilot = self._pilot is client
-        try:
-            job = self._job(client, request)
-        except Refused as error:
-            return {"refused": str(error)}, []
-        replies: queue.SimpleQueue[Reply] = queue.SimpleQueue()
-        self._jobs.put((job, replies))
-        while not self._stopped.is_set():
-            with contextlib.suppress(queue.Empty):
-                reply = replies.get(timeout=1.0)
-                if "result" not in reply[0] and not was_pilot:
-                    self._release_controls(
-                        client
-                    )  # A reset that failed earns no truth about another's flight.
-                return reply
-        raise ConnectionError("the server has stopped")
-
-    def _job(self, client: Channel, request: Header) -> Job:
+    def _call(self, peer: Peer, request: Header) -> object:
         call = request.get("call")
-        if call in ("step", "survey") and self._pilot is not client:
-            raise Refused(f"only the client that reset the simulator may {call}")
+        if call in ("step", "survey", "labels") and peer is not self._pilot:
+            raise Refused(f"only the client that reset the simulator may call {call}")
         match call:
-            case "describe":
-                return self._simulator.describe
-            case "reset":
-                episode = self._listener.gate.admit(decode(Episode, request.get("episode"), [], "episode"))
-                self._take_controls(client)
-                return partial(self._reset, episode)
+            case "capture":
+                return self._simulator.capture(decode(bool, request.get("color"), [], "color"))
             case "step":
-                setpoint = decode(Setpoint, request.get("setpoint"), [], "setpoint")
                 duration = decode(float, request.get("duration"), [], "duration")
                 if not 0 <= duration <= MAX_STEP_SECONDS:
                     raise Refused(f"a step lasts 0 to {MAX_STEP_SECONDS:g} s, not {duration:g}")
-                return partial(self._simulator.step, setpoint, duration)
-            case "capture":
-                return partial(self._simulator.capture, decode(bool, request.get("color"), [], "color"))
+                return self._simulator.step(
+                    decode(Setpoint, request.get("setpoint"), [], "setpoint"), duration
+                )
+            case "reset":
+                return self._reset(peer, decode(Episode, request.get("episode"), [], "episode"))
+            case "describe":
+                return self._simulator.describe()
             case "survey":
-                return self._simulator.survey
+                return self._simulator.survey()
+            case "labels":
+                return self._labels()
         raise Refused(f"there is no call {str(call)[:40]!r}")
 
-    def _reset(self, episode: Episode) -> State:
-        log.info("starting in %r", episode.scene)
-        return self._simulator.reset(episode)
-
-    def _take_controls(self, client: Channel) -> None:
-        if self._pilot is not client:
-            if not self._controls.acquire(timeout=HANDOVER_TIMEOUT):
-                raise Refused(
-                    "another client, or its emulated autopilot, is flying it: start a second server"
-                )
-            self._pilot = client
-
-    def _release_controls(self, client: Channel) -> None:
-        if self._pilot is client:
-            self._pilot = None
-            self._controls.release()
+    def _reset(self, peer: Peer, episode: Episode) -> State:
+        if self._pilot not in (None, peer):
+            raise Refused("another client, or its emulated autopilot, is flying it: start a second server")
+        state = self._simulator.reset(self._listener.gate.admit(episode))
+        self._pilot = peer
+        return state
 
 
-def _outcome(job: Job) -> Reply:
+def _reply(call: Callable[..., object], *arguments: object) -> Pieces:
     try:
         arrays: list[Array] = []
-        return {"result": encode(job(), arrays)}, arrays
+        result = call(*arguments)
+        return pack({"result": encode(result, arrays) if is_dataclass(result) else result}, arrays)
     except Refused as error:
-        return {"refused": str(error)}, []
-    except (
-        Exception
-    ) as error:  # One bad scene must not cost the others a simulator that takes minutes to start.
+        return pack({"refused": str(error)})
+    except Exception as error:  # One bad scene must not end a simulator that takes minutes to start.
         log.exception("the simulator failed")
-        return {"failed": f"{type(error).__name__}: {error}"}, []
-
-
-def _notice_dead_peers(connection: socket.socket) -> None:
-    """A client that loses power never says goodbye, and would keep the controls for ever."""
-    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    for option, value in (("TCP_KEEPIDLE", 10), ("TCP_KEEPINTVL", 5), ("TCP_KEEPCNT", 4)):
-        if hasattr(socket, option):
-            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
+        return pack({"failed": f"{type(error).__name__}: {error}"})

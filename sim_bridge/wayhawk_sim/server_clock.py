@@ -72,4 +72,5 @@ class RealTime:
     def _advance(self, state: State) -> None:
         if state.truth.time >= self._expires and not self._setpoint.land:
             self._setpoint = Setpoint()
+        self._state = None  # If the step fails, the clock stops until the next reset.
         self._state = self._simulator.step(self._setpoint, TICK)

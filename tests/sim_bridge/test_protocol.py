@@ -141,6 +141,22 @@ def test_the_server_turns_away_what_is_not_its_protocol(address, connect, sent, 
     assert connect().describe().engine == "point"
 
 
+def test_a_client_that_stops_reading_holds_up_nobody_and_is_answered_in_order(address, connect):
+    pilot, stalled = connect(), connect()
+    pilot.reset(EPISODE)
+    stalled._socket.sendall(message({"call": "capture", "color": True}) * 8 + message({"call": "describe"}))
+    assert pilot.step(EAST, 1.0).truth.time == 1.0
+    replies = [stalled._channel.receive(30) for _ in range(9)]
+    assert [len(arrays) for _, arrays in replies] == [2] * 8 + [0]
+    np.testing.assert_equal(replies[7][1][1], pilot.capture(False).depth)
+
+
+def test_a_client_that_never_logs_in_is_dropped(address, monkeypatch):
+    monkeypatch.setattr("wayhawk_sim.server_peer.LOGIN_TIMEOUT", 0.01)
+    with socket.create_connection(split_address(address), timeout=30) as connection:
+        assert connection.recv(1) == b""
+
+
 def test_the_token_is_demanded(monkeypatch):
     with serving(PointMass, token="correct horse") as address:
         for wrong in ("", "battery staple"):

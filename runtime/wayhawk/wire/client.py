@@ -69,6 +69,10 @@ class RemoteSimulator:
     def survey(self) -> Survey:
         return self._call({"call": "survey"}, Survey, LOADING_FACTOR)
 
+    def labels(self) -> dict[str, str]:
+        """What the scene says each object is, by its name in the survey. Ground truth, like the survey."""
+        return self._call({"call": "labels"}, dict[str, str], LOADING_FACTOR)
+
     def close(self) -> None:
         self._socket.close()
 
@@ -88,7 +92,7 @@ class RemoteSimulator:
             if self._socket.fileno() < 0:
                 raise SimulatorError(f"the connection to {self._name} is closed")
             try:
-                self._channel.send(request, [], timeout)
+                self._channel.send(request, timeout)
                 return self._channel.receive(timeout)
             except BaseException as error:
                 self.close()  # A late reply would be taken for the next call's.
