@@ -17,7 +17,10 @@ SPOOL_UP_ALLOWANCE = 15.0
 MAX_STRAY = 0.5
 MAX_LEAP = 0.3
 MAX_POSE_SILENCE = 1.0
-HEIGHT_TOLERANCE = 0.15
+HEIGHT_TOLERANCE = 0.08
+NEAR_THE_TOP = 0.35
+SETTLING_TIME = 3.0
+"""An autopilot that measures the climb with a rangefinder stops a little off our height."""
 SETTLED_SPEED = 0.2
 CLIMB_GAIN = 1.5
 
@@ -57,7 +60,7 @@ class Takeoff:
 
     def _climb(self, top: Floats) -> Iterator[Setpoint]:
         deadline = self._now + SPOOL_UP_ALLOWANCE + self._height / min(self._vehicle.max_speed, 0.25)
-        speed, previous = 0.0, self._pose
+        speed, previous, near_since = 0.0, self._pose, math.inf
         while True:
             pose = self._pose
             left = top - pose.position
@@ -66,7 +69,9 @@ class Takeoff:
                 raise CommandFailed("the pose jumped during the take-off")
             if math.hypot(left[0], left[1]) > MAX_STRAY or left[2] < -MAX_STRAY:
                 raise CommandFailed("the aircraft strayed from the take-off column")
-            if abs(left[2]) < HEIGHT_TOLERANCE and abs(pose.velocity[2]) < SETTLED_SPEED:
+            near_since = min(near_since, self._now) if abs(left[2]) < NEAR_THE_TOP else math.inf
+            there = abs(left[2]) < HEIGHT_TOLERANCE or self._now - near_since > SETTLING_TIME
+            if there and abs(pose.velocity[2]) < SETTLED_SPEED:
                 return
             if self._now > deadline or not self._autopilot.armed:
                 raise CommandFailed(f"the take-off stopped {left[2]:.1f} m short")

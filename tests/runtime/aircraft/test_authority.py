@@ -230,3 +230,13 @@ def test_a_takeoff_that_cannot_begin_promptly_never_begins():
     rig.autopilot.estimator.valid = True
     rig.authority.resume()
     assert rig.run(3).orders() == []
+
+
+def test_a_takeoff_that_the_autopilot_ends_a_little_low_still_counts():
+    rig = Rig("ardupilot", REST_HEIGHT, takeoff=1.5)
+    while not rig.autopilot.armed:
+        assert rig.now < 1030
+        rig.tick()
+    rig.autopilot.home_down += 0.2
+    assert rig.until(State.IN_COMMAND).authority.took_off_from is not None
+    assert rig.body.position[2] == pytest.approx(REST_HEIGHT + 1.3, abs=0.05)
