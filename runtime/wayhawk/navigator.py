@@ -57,6 +57,8 @@ class Navigator:
         self._poses = PoseHistory(settings.vehicle.max_yaw_rate)
         self._looks: tuple[Look, ...] = (PERSON,)
         self._home: Floats | None = None
+        self._position: Floats = np.zeros(3)
+        self._acted_on = -math.inf
         self._assumed_free: list[tuple[Floats, Floats]] = []
         self.status = Status()
         self._forget_world(np.zeros(3), 0.0)
@@ -76,12 +78,13 @@ class Navigator:
         self._scheduler.close()
 
     def tick(self, now: float, pose: Pose, capture: Capture) -> Setpoint:
-        """Call every control period, with the newest pose and a way to get the newest frame without waiting."""
+        """Call every control period with the newest pose. `capture` gives the newest frame at once."""
+        finished = self._scheduler.finished(now)
         started = time.perf_counter()
         usable = bool(np.isfinite([*pose.position, *pose.orientation, *pose.velocity]).all())
         if usable:
             self._track(now, pose)
-        for job in self._scheduler.finished(now):
+        for job in finished:
             self._deliver(job)
         health = assess(
             now - pose.time if usable else math.inf, now - self._mapped_at, now - self._knowledge.looked_at
@@ -128,7 +131,7 @@ class Navigator:
         self._knowledge = Knowledge()
         self._keep_out: Floats = np.empty((0, 3))
         self._frame: Frame | None = None
-        self._mapped_at = self._acted_on = self._mapping_began = self._planning_began = -math.inf
+        self._mapped_at = self._mapping_began = self._planning_began = -math.inf
         self._detected_from: Pose | None = None
 
     def _set_mission(self, mission: Mission | None, plan: Plan) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from wayhawk.behaviour import places
-from wayhawk.behaviour.situation import Behaviour, Flight, GaveUp, bearing
+from wayhawk.behaviour.situation import Behaviour, Flight, GaveUp, Situation, bearing
 from wayhawk.control.follower import FACING
 from wayhawk.mission import Move
 from wayhawk.perception.perceiver import useful_range
@@ -15,6 +15,7 @@ from wayhawk.wire.messages import Floats, wrap_angle
 BLOCKED_AFTER = 12.0
 NEAR_ENOUGH = 0.4
 """A point too tight to hover at is reached from this near."""
+CLOSE_LOOK = 2.5
 LOOKS = 2
 LANDING_WITHIN = 2.0
 
@@ -36,25 +37,33 @@ def fly_to(flight: Flight, point: Floats, heading: float) -> Behaviour:
     looks, place = 0, None
     while True:
         here = flight.here
-        mapped = math.dist(here.terrain.centre(here.terrain.cell(point)), point) < NEAR_ENOUGH
-        if here.distance_to(point) < 0.3 or (mapped and here.can_reach(point)):
-            place = point
-        else:
-            place = places.nearest_to(here, point, NEAR_ENOUGH if mapped else 4.0, place)
-        if (
-            place is None
-            or (mapped and math.dist(place, point) > NEAR_ENOUGH)
-            or (not mapped and here.is_at(place))
-        ):
+        place, final = _place_for(here, point, place)
+        if place is None:
             looks += 1
             if looks > LOOKS:
                 raise GaveUp("aborted", "no safe way to that point")
             yield from look_at(flight, point)
-        elif here.is_at(place, 0.2) and abs(wrap_angle(heading - here.pose.yaw)) < FACING:
+        elif final and here.is_at(place, 0.2) and abs(wrap_angle(heading - here.pose.yaw)) < FACING:
             return
         else:
             yield Plan("moving", here.path_to(place), heading, point)
         _give_up_if_blocked(flight)
+
+
+def _place_for(here: Situation, point: Floats, kept: Floats | None) -> tuple[Floats | None, bool]:
+    """Where to fly now, and whether that is the end of the way."""
+    mapped = math.dist(here.terrain.centre(here.terrain.cell(point)), point) < NEAR_ENOUGH
+    if here.distance_to(point) < 0.3 or (mapped and here.can_reach(point)):
+        return point, True
+    place = places.nearest_to(here, point, NEAR_ENOUGH, kept)
+    if place is not None and math.dist(place, point) <= NEAR_ENOUGH:
+        return place, True
+    # From afar, noise thickens what stands near the point, and the map may not reach it at all.
+    if here.distance_to(point) > CLOSE_LOOK:
+        place = places.nearest_to(here, point, 4.0, kept)
+        if place is not None and not here.is_at(place):
+            return place, False
+    return None, False
 
 
 def look_at(flight: Flight, point: Floats) -> Behaviour:

@@ -17,7 +17,7 @@ POSITION_GAIN = 1.6
 GENTLE_BRAKING = 1.2
 LOOKAHEADS = (1.0, 0.6, 0.3)
 """Shares of the full lookahead, tried in turn so that a corner is cut only where there is room."""
-SIDESTEPS = ((0.3, 0.0), (-0.3, 0.0), (0.0, 0.25), (0.0, -0.25), (0.6, 0.0), (-0.6, 0.0))
+SIDESTEPS = ((0.0, 0.0), (0.3, 0.0), (-0.3, 0.0), (0.0, 0.25), (0.0, -0.25), (0.6, 0.0), (-0.6, 0.0))
 """Changes of bearing and slope tried when the way to the path is pinched."""
 PINCHED = 0.15
 

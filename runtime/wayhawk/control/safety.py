@@ -13,7 +13,7 @@ from wayhawk.wire.messages import Depth, Floats
 
 BRAKING_SHARE = 0.6
 """Of the vehicle's acceleration; the rest is reserve."""
-LEAST_MARGIN_SHARE = 0.65
+LEAST_MARGIN_SHARE = 0.8
 """Of the margin: what is still kept when the map closes in on the aircraft and it must work its way out."""
 BLIND = 0.45
 """Nearer than this, voxels straight ahead can lie outside the camera's view."""

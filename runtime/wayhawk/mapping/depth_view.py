@@ -34,7 +34,7 @@ class DepthView:
     @classmethod
     def of(cls, depth: Depth, camera: Camera, pose: Pose) -> "DepthView":
         block = max(1, camera.width // POOLED_WIDTH)
-        nearest, clear = _pool(np.require(depth, np.float32, "CW"), block, camera.min_depth)
+        nearest, clear = _pool(np.require(depth, np.float32, ["C", "W"]), block, camera.min_depth)
         middle = (block - 1) / 2
         lens = np.array([camera.fx, camera.fy, camera.cx - middle, camera.cy - middle]) / block
         return cls(nearest, clear, lens, *camera.placed(pose), trusted_range(camera), camera.depth_noise)

@@ -78,10 +78,9 @@ class OccupancyMap:
         self._follow(view.eye)
         grid = self.grid
         span = grid.span(view.bounds())
-        target = grid.states, grid.seen_at, time - self.began
-        placement = view.lens, view.eye - grid.origin, view.rotation, view.reach
-        kernels.clear_seen_space(*target, span, view.clear, *placement, view.noise)
-        kernels.mark_surfaces(*target, view.nearest, *placement)
+        now, placement = time - self.began, (view.lens, view.eye - grid.origin, view.rotation, view.reach)
+        kernels.clear_seen_space(grid.states, grid.seen_at, now, span, view.clear, *placement, view.noise)
+        kernels.mark_surfaces(grid.states, grid.seen_at, now, view.nearest, *placement)
         grid.touch(span)
 
     def inspect(self, view: DepthView, reach: float) -> None:

@@ -87,7 +87,7 @@ def depths_within(depth: Depth, pixels: Floats) -> Floats:
     """A sample of the returns in an image box, holes left out."""
     left, top, right, bottom = pixels
     sampled = _sample(depth, np.linspace(top, bottom, 16), np.linspace(left, right, 16))
-    return sampled[~np.isnan(sampled)]
+    return np.asarray(sampled[~np.isnan(sampled)])
 
 
 def _sample(depth: Depth, rows: Floats, columns: Floats) -> Floats:

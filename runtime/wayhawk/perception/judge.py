@@ -67,7 +67,7 @@ def _kind_contest(selector: Selector, noun: str) -> tuple[Array, Array]:
         return np.isin(vocabulary.concepts, vocabulary.concepts[chosen])
 
     synonyms = concepts([name == head for name in names])
-    # An office chair is a chair; but a chair may be no office chair, so the wider word counts for neither side.
+    # An office chair is a chair, but a chair may be no office chair: the wider word counts for neither side.
     agreeing = synonyms | concepts([name.endswith(head) for name in names])
     wider = [head.endswith(name) if synonyms.any() else name in words for name in names]
     neutral = concepts(wider) | concepts(vocabulary.embeddings @ own[0] >= SAME_MEANING)

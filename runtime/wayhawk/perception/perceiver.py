@@ -1,5 +1,6 @@
 """The perception loop's jobs: detect, ground and remember; or judge one object."""
 
+import cv2
 import numpy as np
 
 from wayhawk.mapping.depth_view import DepthView, trusted_range
@@ -49,7 +50,12 @@ class Perceiver:
         for track in list(self._memory.tracks.values()):
             if track.seen_at < frame.time:
                 self._check_on(track, frame, pose)
-        world.inspect(DepthView.of(frame.depth, frame.camera, pose), useful_range(frame.camera))
+        view = DepthView.of(frame.depth, frame.camera, pose)
+        # Black is darkness, or the border of a colour image narrower than the depth: nothing was seen there.
+        view.clear[
+            ~cv2.resize(frame.color, view.clear.shape[::-1], interpolation=cv2.INTER_NEAREST).any(axis=2)
+        ] = 0
+        world.inspect(view, useful_range(frame.camera))
         self._looked_at = frame.time
         detections = tuple(
             Detection(

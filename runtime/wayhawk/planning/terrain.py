@@ -72,13 +72,13 @@ def survey_terrain(
     solid, unknown = _coarsen(states)
 
     squared = np.where(states > 0, np.float32(0), np.float32(np.inf))
-    for centre, reach, slope in [(position, BLIND_RANGE, steepest_view)] + [
-        (p, DOUBT_RANGE, 0) for p in doubted
-    ]:
+    # A cell's centre may lie half a cell above or below the level at which the aircraft will really fly.
+    blind = (position, BLIND_RANGE, steepest_view, 0.7 * CELL)
+    for centre, reach, slope, allowance in [blind, *((place, DOUBT_RANGE, 0.0, 0.0) for place in doubted)]:
         near = np.clip(grid.span(np.array([centre - reach, centre + reach])), span[0], span[1])
         x, y, z = (axis - at for axis, at in zip(grid.centres(near), centre, strict=True))
         level = np.hypot(x, y)
-        hidden = (level < reach) & (np.abs(z) >= slope * level)
+        hidden = (level < reach) & (np.abs(z) >= slope * level + allowance)
         part = slices(near - span[0])
         squared[part][hidden & (states[part] == UNKNOWN)] = 0
 

@@ -92,7 +92,7 @@ def _candidates(terrain: Terrain, routes: Routes) -> Indices:
     world = cells[:, :2] + np.round(terrain.origin[:2] / CELL + 0.1).astype(np.int64)
     cells, world = (array[(world % SPACING == 0).all(axis=1)] for array in (cells, world))
     if len(cells) == 0:
-        return cells
+        return np.asarray(cells)
     liked = np.take(HEIGHTS, world.sum(axis=1) // SPACING % len(HEIGHTS))
     by_liking = cells[np.argsort(np.abs(terrain.centre(cells)[:, 2] - liked), kind="stable")]
     _, first_in_column = np.unique(by_liking[:, 0] * usable.shape[1] + by_liking[:, 1], return_index=True)
@@ -100,8 +100,8 @@ def _candidates(terrain: Terrain, routes: Routes) -> Indices:
 
 
 def _worth(terrain: Terrain, interest: Interest) -> Field:
-    axes = np.indices(terrain.solid.shape, sparse=True)
-    x, y, z = (low + (axis + 0.5) * CELL for low, axis in zip(terrain.origin, axes, strict=True))
+    axes = zip(terrain.origin, terrain.solid.shape, strict=True)
+    x, y, z = np.ix_(*(low + (np.arange(count) + 0.5) * CELL for low, count in axes))
     weight = np.full((x.size, y.size, 1), interest.outside, np.float32)
     for centre, radius in interest.circles:
         weight[np.hypot(x - centre[0], y - centre[1]) < radius] = interest.inside
