@@ -124,7 +124,7 @@ def _is_finite(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) <= sys.float_info.max
 
 
-def _floats(value: object, name: str, shape: tuple[int, ...] | None = None) -> Floats:
+def _floats(value: Any, name: str, shape: tuple[int, ...] | None = None) -> Floats:
     """A list of finite numbers, or a list of such lists of one length."""
     rows = value if isinstance(value, list) and value and isinstance(value[0], list) else [value]
     if not all(
