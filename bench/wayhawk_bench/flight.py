@@ -4,16 +4,17 @@ import math
 import time
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from wayhawk.rates import CONTROL_PERIOD, Latencies
+from wayhawk.settings import Settings
 from wayhawk.status import Event
 from wayhawk.wire.errors import Refused
-from wayhawk.wire.messages import Floats, Pose, rotation_matrix, yaw_quaternion
+from wayhawk.wire.messages import Camera, Floats, Pose, rotation_matrix, yaw_quaternion
 from wayhawk.wire.simulator import Episode, Simulator, State
 from wayhawk_bench.ground import Ground, StoredSurvey
 from wayhawk_bench.policies.oracle import Oracle
@@ -25,6 +26,7 @@ from wayhawk_bench.routes import shortest_length
 from wayhawk_bench.scoring import score
 from wayhawk_bench.tasks import Task
 from wayhawk_models.vision import Vision
+from wayhawk_sim.opening import open_simulator
 
 BUILT_IN = ("wayhawk", "hover", "oracle", "track_a", "vlm_e2e")
 TICKS_PER_SAMPLE = 2
@@ -40,6 +42,8 @@ class Setup:
     seed: int = 0
     depth: DepthSource = "stereo"
     latencies: Latencies = field(default_factory=Latencies)
+    settings: Settings = field(default_factory=Settings)
+    camera: Camera = field(default_factory=Camera)
     sim: str | None = None
     """HOST:PORT, or None for MuJoCo in this process."""
     models: Path | None = None
@@ -53,6 +57,10 @@ class Setup:
     def __post_init__(self) -> None:
         if self.policy not in BUILT_IN and not {".", ":"} & set(self.policy):
             raise Refused(f"No policy is named {self.policy!r}: use {', '.join(BUILT_IN)} or module.Class.")
+        if self.depth == "mono":
+            raise Refused(
+                "--depth mono needs a depth model, and Wayhawk has none yet: use stereo or perfect."
+            )
         if self.policy == "vlm_e2e" and not (self.endpoint and self.served_model):
             raise Refused("vlm_e2e needs --endpoint URL and --served-model NAME.")
 
@@ -71,10 +79,10 @@ class Bench:
     def fly(self, task: Task, repeat: int = 0, listeners: Listeners = ()) -> Trial:
         """`listeners` hear the navigator's events, if the policy is `wayhawk`."""
         seed = zlib.crc32(f"{self.setup.seed}/{task.id}/{repeat}".encode())
-        episode = Episode(task.scene, task.start[:3], task.yaw, seed)
-        state = self.simulator.reset(
-            replace(episode, depth="perfect") if self.setup.depth != "stereo" else episode
-        )
+        setup = self.setup
+        assert setup.depth != "mono"
+        aircraft = setup.settings.vehicle, setup.camera, setup.depth
+        state = self.simulator.reset(Episode(task.scene, task.start[:3], task.yaw, seed, *aircraft))
         ground = self.ground(task.scene)
         ground.check(task)
         if state.contact or ground.struck(task.position[None]):
@@ -103,19 +111,19 @@ class Bench:
         return vision
 
     def _survey(self, scene: str) -> Ground:
-        return Ground(StoredSurvey.of(self.simulator.survey()))
+        return Ground(StoredSurvey.of(self.simulator.survey()), self.setup.settings.vehicle)
 
     def _pilot(self, task: Task, ground: Ground, seed: int, listeners: Listeners) -> Pilot:
         setup = self.setup
         predict: Callable[..., object]
         if setup.policy == "oracle":
-            return Oracle(ground, task)
+            return Oracle(ground, task, setup.settings.margin)
         if setup.policy == "hover":
-            return WaypointPilot(hovering)
+            return WaypointPilot(hovering, ground.vehicle)
         if setup.policy == "wayhawk":
             from wayhawk_bench.policies.onboard import Onboard
 
-            return Onboard(task.goal, self.vision, setup.latencies, listeners)
+            return Onboard(task.goal, setup.settings, self.vision, setup.latencies, listeners)
         if setup.policy == "track_a":
             from wayhawk_bench.policies.track_a import TrackA
 
@@ -129,17 +137,7 @@ class Bench:
         else:
             self._user.begin(seed)
             predict, self.models = self._user.predict, "the policy's own"
-        return WaypointPilot(looking(task.goal, predict), setup.charge_policy_time)
-
-
-def open_simulator(address: str | None) -> Simulator:
-    if address:
-        from wayhawk.wire.client import RemoteSimulator
-
-        return RemoteSimulator(address)
-    from wayhawk_sim.mujoco_engine.simulator import MujocoSimulator
-
-    return MujocoSimulator()
+        return WaypointPilot(looking(task.goal, predict), ground.vehicle, setup.charge_policy_time)
 
 
 def fly(simulator: Simulator, state: State, task: Task, pilot: Pilot) -> Flight:

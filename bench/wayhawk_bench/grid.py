@@ -63,24 +63,36 @@ def lines_clear(occupied: Cells, starts: Floats, ends: Floats, own: Floats) -> C
 
 
 @njit(cache=True)
+def _lattice_length(x: float, y: float, z: float) -> float:
+    least, most = min(x, y, z), max(x, y, z)
+    middle = x + y + z - least - most
+    return most - middle + math.sqrt(2) * (middle - least) + math.sqrt(3) * least
+
+
+@njit(cache=True)
+def clear_points(occupied: Cells, points: Floats, radius: float) -> Cells:
+    return np.array([not touches(occupied, x, y, z, radius, 0.0) for x, y, z in points], np.bool_)
+
+
+@njit(cache=True)
 def search(
     occupied: Cells,
     corner: Floats,
     spacing: float,
     radius: float,
-    slack: float,
     start: Indices,
-    tolls: NDArray[np.float32],
+    regions: Cells,
     bounds: Floats,
     beyond: Floats,
+    greed: float,
 ) -> Indices:
     """A* on a lattice, through one region for each leg. Returns rows of leg, i, j, k, or no rows.
 
-    `tolls[leg, i, j, k]` is the cost of ending that leg at that node, infinite outside its region. For the
-    estimate, `bounds` has rows of leg, low corner and high corner around the regions, and `beyond[leg]` is
-    a floor on the length after that leg. All three are in lattice steps.
+    `regions[leg, i, j, k]` is where a leg may end. For the estimate, `bounds` has rows of leg, low corner
+    and high corner around the regions, and `beyond[leg]` is a floor on the length after that leg, both in
+    lattice steps. The route is at most `greed` times as long as the shortest.
     """
-    legs, nx, ny, nz = tolls.shape
+    legs, nx, ny, nz = regions.shape
     size = nx * ny * nz
     cost = np.full((legs + 1) * size, np.inf, np.float32)
     parent = np.full((legs + 1) * size, -1, np.int32)
@@ -112,13 +124,15 @@ def search(
             # The move that stays put is the one that ends a leg.
             stays = move == 13
             node, next_leg = (a * ny + b) * nz + c, leg + 1 if stays else leg
-            step = tolls[leg, i, j, k] if stays else math.sqrt(abs(a - i) + abs(b - j) + abs(c - k))
+            if stays and not regions[leg, i, j, k]:
+                continue
+            step = math.sqrt(abs(a - i) + abs(b - j) + abs(c - k))
             following, total = next_leg * size + node, cost[state] + step
             if closed[following] or total >= cost[following]:
                 continue
             if blocked[node] < 0:
                 x, y, z = corner[0] + a * spacing, corner[1] + b * spacing, corner[2] + c * spacing
-                blocked[node] = touches(occupied, x, y, z, radius, slack)
+                blocked[node] = touches(occupied, x, y, z, radius, 0.0)
             if blocked[node] and not stays:
                 continue
             estimate = 0.0 if next_leg == legs else np.inf
@@ -126,7 +140,7 @@ def search(
                 if box[0] == next_leg:
                     x, y = max(box[1] - a, 0.0, a - box[4]), max(box[2] - b, 0.0, b - box[5])
                     z = max(box[3] - c, 0.0, c - box[6])
-                    estimate = min(estimate, math.sqrt(x * x + y * y + z * z) + beyond[next_leg])
+                    estimate = min(estimate, _lattice_length(x, y, z) + beyond[next_leg])
             cost[following], parent[following] = total, state
-            heapq.heappush(heap, (total + estimate, following))
+            heapq.heappush(heap, (total + greed * estimate, following))
     return np.empty((0, 4), np.int64)

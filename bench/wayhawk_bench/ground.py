@@ -17,7 +17,6 @@ from wayhawk_bench import grid
 from wayhawk_bench.grid import Cells
 from wayhawk_bench.tasks import Leg, Task, is_point
 
-HULL = Vehicle().radius
 REACH = 1.0
 PERSON_REACH = (2.0, 3.0)
 POINT_REACH = 0.5
@@ -69,17 +68,11 @@ def distances_to(box: Floats, points: Floats) -> Floats:
     return np.asarray(np.linalg.norm(points - np.clip(points, box[0], box[1]), axis=-1))
 
 
-def reach_of(body: str) -> tuple[float, float]:
-    """The least and most distance from the drone's centre to the body's box that count as there."""
-    least, most = PERSON_REACH if kind_of(body) == "person" else (0.0, REACH)
-    return least, most + HULL
-
-
 class Ground:
     """Always made from the stored form, so that a trial scores the same in flight and offline."""
 
-    def __init__(self, stored: StoredSurvey) -> None:
-        self.stored = stored
+    def __init__(self, stored: StoredSurvey, vehicle: Vehicle | None = None) -> None:
+        self.stored, self.vehicle = stored, vehicle or Vehicle()
         self.boxes: dict[str, Floats] = {name: np.array(box) for name, box in stored.boxes.items()}
         self.origin: Floats = np.array(stored.origin)
         self.cell = stored.cell
@@ -100,6 +93,11 @@ class Ground:
             return np.array([leg], np.float64)
         return np.array([self.boxes[str(name)].mean(axis=0) for name in leg])
 
+    def reach_of(self, body: str) -> tuple[float, float]:
+        """The least and most distance from the drone's centre to the body's box that count as there."""
+        least, most = PERSON_REACH if kind_of(body) == "person" else (0.0, REACH)
+        return least, most + self.vehicle.radius
+
     def wrong_ones(self, leg: Leg) -> list[str]:
         kinds = {kind_of(str(name)) for name in leg}
         return [name for name in self.boxes if name not in leg and kind_of(name) in kinds]
@@ -110,7 +108,8 @@ class Ground:
 
     def struck(self, points: Floats) -> bool:
         """Whether a hull that followed the points is sure to have been inside something."""
-        return bool(grid.sweep_touches(self.occupied, self.in_cells(points), HULL / self.cell, 0.5))
+        core = min(self.vehicle.radius, self.vehicle.half_height)
+        return bool(grid.sweep_touches(self.occupied, self.in_cells(points), core / self.cell, 0.5))
 
     def in_sight(self, body: str, points: Floats) -> Cells:
         """Whether a clear line runs to the nearest point, the centre or the top of the body's box."""
@@ -132,7 +131,7 @@ class Ground:
         inside = np.zeros(len(points), np.bool_)
         wrong = self.wrong_ones(leg)
         for body in map(str, leg):
-            least, most = reach_of(body)
+            least, most = self.reach_of(body)
             distance = distances_to(self.boxes[body], points)
             near = np.flatnonzero((distance <= most - spare) & (distance >= (least and least + spare)))
             for other in wrong:

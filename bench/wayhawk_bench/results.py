@@ -9,8 +9,9 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, ValidationError
 
 from wayhawk.rates import Latencies
+from wayhawk.settings import Settings
 from wayhawk.wire.errors import Refused
-from wayhawk.wire.messages import Floats, Point
+from wayhawk.wire.messages import Camera, Floats, Point
 from wayhawk_bench.ground import StoredSurvey
 from wayhawk_bench.tasks import Task, first_problem, read_text
 
@@ -104,6 +105,8 @@ class Results(Record):
     models: str
     precision: str
     depth: DepthSource
+    settings: Settings
+    camera: Camera
     latencies: Latencies | None
     """What the stages were charged in simulated time; None if the policy has no such stages."""
     policy_time_charged: bool

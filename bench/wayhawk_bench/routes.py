@@ -9,15 +9,16 @@ from wayhawk.settings import Settings
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Floats
 from wayhawk_bench import grid
-from wayhawk_bench.ground import HULL, POINT_REACH, Ground, reach_of
+from wayhawk_bench.ground import POINT_REACH, Ground
 from wayhawk_bench.tasks import Leg, Task, is_point
 
 SPACING = 0.2
 MAX_NODES = 100_000_000
 SPARE = 0.25
 """How far inside a success region the oracle stops, where it can."""
-ERROR_WEIGHT = 20.0
-"""The metres of detour that the oracle flies to end one metre closer."""
+ERROR_SLACKS = (0.05, 0.5, math.inf)
+"""How much more than the least error the oracle accepts. The closest place may be walled in."""
+ORACLE_GREED = 1.3
 
 
 def length_of(points: Floats) -> float:
@@ -26,8 +27,8 @@ def length_of(points: Floats) -> float:
 
 def shortest_length(ground: Ground, task: Task) -> float | None:
     """None if the target is absent or cannot be reached."""
-    lattice = _Lattice(ground, task, HULL)
-    legs = lattice.route(oracle=False) if task.targets else None
+    lattice = _Lattice(ground, task, ground.vehicle.radius)
+    legs = lattice.route() if task.targets else None
     if legs is None:
         return None
     # The last node lies up to a step inside its region and off the best line, so that stretch is redone.
@@ -43,9 +44,10 @@ def shortest_length(ground: Ground, task: Task) -> float | None:
     return sum(map(length_of, legs)) - (stretch - best)
 
 
-def oracle_route(ground: Ground, task: Task) -> list[Floats] | None:
+def oracle_route(ground: Ground, task: Task, margin: float = Settings.margin) -> list[Floats] | None:
     """For each leg, the corners of a way that keeps Wayhawk's clearance and ends with the least error."""
-    return _Lattice(ground, task, HULL + Settings().margin).route(oracle=True)
+    lattice = _Lattice(ground, task, max(ground.vehicle.radius, ground.vehicle.half_height) + margin)
+    return next((route for slack in ERROR_SLACKS if (route := lattice.route(slack))), None)
 
 
 class _Lattice:
@@ -63,18 +65,20 @@ class _Lattice:
         if math.prod(self.shape.tolist()) * (len(task.targets) + 1) > MAX_NODES:
             raise Refused(f"Task {task.id} spans too much space to score: use a smaller scene or fewer legs.")
 
-    def route(self, oracle: bool) -> list[Floats] | None:
+    def route(self, error_slack: float | None = None) -> list[Floats] | None:
+        """The shortest route or, given a slack, the oracle's."""
+        oracle = error_slack is not None
         ground, targets = self.ground, self.task.targets
-        tolls = np.full((len(targets), *self.shape), np.inf, np.float32)
+        regions = np.zeros((len(targets), *self.shape), np.bool_)
         bounds: list[Floats] = []
         for number, leg in enumerate(targets):
             for centre, nodes in zip(ground.centres(leg), self._around(leg), strict=True):
                 nodes = nodes[ground.at(leg, self.corner + nodes * SPACING)]
+                if error_slack is not None:
+                    nodes = self._best_stops(number, centre, nodes, error_slack)
                 if not len(nodes):
                     continue
-                toll = self._oracle_tolls(number, centre, nodes) if oracle else 0.0
-                where = (number, *nodes.T)
-                tolls[where] = np.minimum(tolls[where], toll)
+                regions[(number, *nodes.T)] = True
                 bounds.append(np.array([number, *nodes.min(axis=0), *nodes.max(axis=0)], np.float64))
         if len({box[0] for box in bounds}) < len(targets):
             return None
@@ -84,11 +88,12 @@ class _Lattice:
             ground.in_cells(self.corner),
             SPACING / ground.cell,
             self.clearance / ground.cell,
-            0.0,
             self.start,
-            tolls,
+            regions,
             boxes,
             _least_lengths_after(boxes, len(targets)),
+            # Even a little greed breaks the lattice's many ties.
+            ORACLE_GREED if oracle else 1.001,
         )
         if not len(found):
             return None
@@ -105,7 +110,7 @@ class _Lattice:
         if is_point(leg):
             reaches = [(self.ground.centres(leg)[[0, 0]], POINT_REACH)]
         else:
-            reaches = [(self.ground.boxes[name], reach_of(name)[1]) for name in map(str, leg)]
+            reaches = [(self.ground.boxes[name], self.ground.reach_of(name)[1]) for name in map(str, leg)]
         blocks = []
         for box, reach in reaches:
             low = np.maximum(np.ceil((box[0] - reach - self.corner) / SPACING), 0).astype(np.int64)
@@ -113,12 +118,16 @@ class _Lattice:
             blocks.append(np.indices(np.maximum(high - low, 0).tolist()).reshape(3, -1).T + low)
         return blocks
 
-    def _oracle_tolls(self, number: int, centre: Floats, nodes: grid.Indices) -> Floats:
-        leg, points = self.task.targets[number], self.corner + nodes * SPACING
-        metres = 30.0 * ~self.ground.at(leg, points, spare=SPARE)
+    def _best_stops(self, number: int, centre: Floats, nodes: grid.Indices, slack: float) -> grid.Indices:
+        ground, leg = self.ground, self.task.targets[number]
+        points = self.corner + nodes * SPACING
+        good = grid.clear_points(ground.occupied, ground.in_cells(points), self.clearance / ground.cell)
+        if slack < math.inf:
+            good &= ground.at(leg, points, spare=SPARE)
         if is_point(leg) or number == len(self.task.targets) - 1:
-            metres += ERROR_WEIGHT * np.linalg.norm(points - centre, axis=1)
-        return metres / SPACING
+            errors = np.linalg.norm(points - centre, axis=1)
+            good &= errors <= errors[good].min(initial=np.inf) + slack
+        return nodes[good]
 
     def free(self, points: Floats) -> bool:
         ground = self.ground

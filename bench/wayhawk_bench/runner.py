@@ -91,6 +91,8 @@ def _gathered(setup: Setup, suite: Suite, tasks: Sequence[Task], journal: Journa
         models=models,
         precision=", ".join(sorted(precisions)) or "not stated",
         depth=setup.depth,
+        settings=setup.settings,
+        camera=setup.camera,
         latencies=setup.latencies if setup.policy == "wayhawk" else None,
         policy_time_charged=setup.charge_policy_time,
         seed=setup.seed,

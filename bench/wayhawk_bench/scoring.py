@@ -3,7 +3,7 @@
 import numpy as np
 
 from wayhawk.wire.messages import Floats
-from wayhawk_bench.ground import HULL, Ground, distances_to, reach_of
+from wayhawk_bench.ground import Ground, distances_to
 from wayhawk_bench.results import Flight, Measures, Trial
 from wayhawk_bench.tasks import Leg, is_point
 
@@ -99,9 +99,9 @@ def _miss(ground: Ground, leg: Leg, end: Floats) -> str:
 
     right = min(map(str, leg), key=away)
     wrong = min(ground.wrong_ones(leg), key=away, default=right)
-    least, most = reach_of(right)
+    least, most = ground.reach_of(right)
     if away(wrong) < min(away(right), 2 * most):
         return f"stopped at the wrong one: {wrong}, not {right}"
     if least <= away(right) <= most:
         return f"stopped with no clear line to {right}"
-    return f"stopped {away(right) - HULL:.2f} m from {right}"
+    return f"stopped {away(right) - ground.vehicle.radius:.2f} m from {right}"

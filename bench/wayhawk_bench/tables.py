@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from wayhawk.wire.messages import Camera, Vehicle
 from wayhawk_bench.results import Estimate, Figures, Results, Trial
 from wayhawk_bench.statistics import MEASURES, RATES, grouped, paired
 
@@ -61,6 +62,8 @@ def figures_table(name: str, results: Results) -> Table:
     title = (
         f"{name}: {results.policy}, {results.suite.name} tasks, {results.simulator}, {results.depth} depth"
     )
+    if (results.settings.vehicle, results.camera) != (Vehicle(), Camera()):
+        title += ", not the default aircraft"
     return Table(title, ["", "Trials", *HEADINGS.values()], rows, "Means, with 95% intervals over tasks.")
 
 
@@ -78,7 +81,11 @@ def _paired_table(first: tuple[str, Results], second: tuple[str, Results]) -> Ta
         if members
     ]
     note = "Paired by task. An interval that leaves out zero is a difference at the 5% level."
-    differing = [name for name in ("simulator", "depth") if getattr(these, name) != getattr(those, name)]
+    differing = [
+        name
+        for name in ("simulator", "depth", "settings", "camera")
+        if getattr(these, name) != getattr(those, name)
+    ]
     if differing:
         note += f" The runs also differ in {' and '.join(differing)}."
     title = f"{first[0]} minus {second[0]}"

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from wayhawk.wire.errors import Refused
-from wayhawk.wire.messages import Vehicle
 from wayhawk_bench.ground import Ground
 from wayhawk_bench.results import Measures, Results, Trial, read_results
 from wayhawk_bench.scoring import measure
@@ -19,8 +18,8 @@ from wayhawk_bench.tasks import digest
 
 TOLERANCE = 1e-3
 MAX_SAMPLE_GAP = 0.2
-MAX_SPEED = 1.5 * Vehicle().max_speed
-"""With room for the controller's overshoot."""
+OVERSHOOT = 1.5
+"""Of the vehicle's top speed."""
 
 
 def read_verified(path: Path) -> Results:
@@ -52,7 +51,7 @@ def _problems(results: Results) -> Iterator[str]:
     for scene, members in scenes.items():
         if scene not in results.scenes:
             yield f"It has no survey of {scene}."
-        ground = Ground(results.scenes[scene])
+        ground = Ground(results.scenes[scene], results.settings.vehicle)
         for trial in members:
             ground.check(trial.task)
             yield from (f"Trial {trial.id}: {problem}." for problem in _trial_problems(trial, ground))
@@ -67,7 +66,9 @@ def _trial_problems(trial: Trial, ground: Ground) -> Iterator[str]:
         yield "its path does not begin at the task's start"
     if ((gaps <= 0) | (gaps > MAX_SAMPLE_GAP + TOLERANCE)).any():
         yield "its path is not sampled at 5 Hz or more"
-    if (np.linalg.norm(np.diff(points, axis=0), axis=1) > MAX_SPEED * gaps + 0.01).any():
+    if (
+        np.linalg.norm(np.diff(points, axis=0), axis=1) > OVERSHOOT * ground.vehicle.max_speed * gaps + 0.01
+    ).any():
         yield "its path moves faster than the vehicle can"
     stated = trial.model_dump(include=set(Measures.model_fields))
     yield from _differences(stated, measure(trial, ground).model_dump())

@@ -9,7 +9,7 @@ import pytest
 
 from tests.bench import room
 from wayhawk.wire.errors import Refused
-from wayhawk.wire.messages import Camera, Frame
+from wayhawk.wire.messages import Camera, Frame, Vehicle
 from wayhawk.wire.simulator import Episode
 from wayhawk_bench import Action, Observation
 from wayhawk_bench.flight import Bench, Setup, fly
@@ -52,7 +52,9 @@ def folder(tmp_path):
 def scripted(room_files):
     def flown(task, *answers, seconds=0.0, charge=False):
         script = iter(answers)
-        pilot = WaypointPilot(lambda pose, capture: (checked(next(script, (0, 0, 0))), seconds), charge)
+        pilot = WaypointPilot(
+            lambda pose, capture: (checked(next(script, (0, 0, 0))), seconds), Vehicle(), charge
+        )
         state = simulator.reset(Episode(str(room_files[0]), room.START, task.yaw, pose_noise=False))
         return score(fly(simulator, state, task, pilot), room.ground())
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from wayhawk.navigator import Navigator
-
 from wayhawk.language.parser import parse_goal
+from wayhawk.navigator import Navigator
 from wayhawk.rates import Latencies
 from wayhawk.scheduling import SteppedScheduler
 from wayhawk.settings import Settings
@@ -17,10 +16,15 @@ from wayhawk_models.vision import Vision
 
 class Onboard(Pilot):
     def __init__(
-        self, goal: str, vision: Vision, latencies: Latencies, listeners: Sequence[Callable[[Event], None]]
+        self,
+        goal: str,
+        settings: Settings,
+        vision: Vision,
+        latencies: Latencies,
+        listeners: Sequence[Callable[[Event], None]],
     ) -> None:
         super().__init__()
-        self.navigator = Navigator(Settings(), vision, SteppedScheduler(latencies), listeners=list(listeners))
+        self.navigator = Navigator(settings, vision, SteppedScheduler(latencies), listeners=list(listeners))
         try:
             self.navigator.begin(parse_goal(goal))
         except Refused as refusal:

@@ -15,9 +15,9 @@ CLOSE = 0.05
 class Oracle(Pilot):
     sees_truth = True
 
-    def __init__(self, ground: Ground, task: Task) -> None:
+    def __init__(self, ground: Ground, task: Task, margin: float) -> None:
         super().__init__()
-        legs = oracle_route(ground, task) if task.targets else []
+        legs = oracle_route(ground, task, margin) if task.targets else []
         # It stops at each corner, since cutting one would eat into its clearance.
         self._stops = [
             (corner, DWELL_SECONDS + 0.2 if number == len(leg) - 1 else 0.0)
@@ -25,6 +25,7 @@ class Oracle(Pilot):
             for number, corner in enumerate(leg)
             if number
         ]
+        self._vehicle = ground.vehicle
         self._there_since: float | None = None
         if legs is None:
             self.outcome, self.note = "aborted", "no route keeps the clearance"
@@ -42,4 +43,6 @@ class Oracle(Pilot):
             self._stops.pop(0)
             self._there_since = None
             self.outcome = None if self._stops else "arrived"
-        return toward(pose, corner, bearing(offset) if np.linalg.norm(offset[:2]) > 0.5 else pose.yaw)
+        return toward(
+            pose, corner, bearing(offset) if np.linalg.norm(offset[:2]) > 0.5 else pose.yaw, self._vehicle
+        )

@@ -10,7 +10,6 @@ from wayhawk.wire.messages import Floats, Frame, Pose, Setpoint, Vehicle, wrap_a
 from wayhawk_bench.results import Outcome
 
 Capture = Callable[[bool], Frame]
-VEHICLE = Vehicle()
 
 
 class Pilot(ABC):
@@ -33,12 +32,12 @@ class Pilot(ABC):
         pass
 
 
-def toward(pose: Pose, position: Floats, yaw: float) -> Setpoint:
+def toward(pose: Pose, position: Floats, yaw: float, vehicle: Vehicle) -> Setpoint:
     """Straight there, as fast as the vehicle can without overshooting."""
     offset = position - pose.position
     distance = float(np.linalg.norm(offset))
-    speed = min(VEHICLE.max_speed, 1.4 * distance)
-    yaw_rate = max(-VEHICLE.max_yaw_rate, min(4.0 * wrap_angle(yaw - pose.yaw), VEHICLE.max_yaw_rate))
+    speed = min(vehicle.max_speed, 1.4 * distance, math.sqrt(vehicle.max_acceleration * distance))
+    yaw_rate = max(-vehicle.max_yaw_rate, min(4.0 * wrap_angle(yaw - pose.yaw), vehicle.max_yaw_rate))
     return Setpoint(offset * speed / max(distance, 1e-9), yaw_rate)
 
 

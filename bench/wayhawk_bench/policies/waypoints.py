@@ -8,7 +8,16 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt
 
 from wayhawk.policy import STEP_SECONDS, STILL_DEGREES, STILL_METRES, STILL_STEPS, Action, Observation
-from wayhawk.wire.messages import Depth, Floats, Frame, Pose, Setpoint, rotation_matrix, yaw_quaternion
+from wayhawk.wire.messages import (
+    Depth,
+    Floats,
+    Frame,
+    Pose,
+    Setpoint,
+    Vehicle,
+    rotation_matrix,
+    yaw_quaternion,
+)
 from wayhawk_bench.policies.pilot import Capture, Pilot, bearing, toward
 
 MAX_WAYPOINT = 1e5
@@ -64,9 +73,9 @@ def hovering(pose: Pose, capture: Capture) -> tuple[Action, float]:
 
 
 class WaypointPilot(Pilot):
-    def __init__(self, decide: Decide, charge_time: bool = False) -> None:
+    def __init__(self, decide: Decide, vehicle: Vehicle, charge_time: bool = False) -> None:
         super().__init__()
-        self._decide, self._charge_time = decide, charge_time
+        self._decide, self._vehicle, self._charge_time = decide, vehicle, charge_time
         self._aim: tuple[Floats, float] | None = None
         self._pending: tuple[Action, Pose] | None = None
         self._due = 0.0
@@ -85,7 +94,7 @@ class WaypointPilot(Pilot):
         if self._pending is not None and pose.time >= self._due - 1e-6:
             self._obey(*self._pending)
             self._pending, self._due = None, pose.time + STEP_SECONDS
-        return toward(pose, *self._aim)
+        return toward(pose, *self._aim, self._vehicle)
 
     def _obey(self, action: Action, seen_from: Pose) -> None:
         waypoint = np.asarray(action.waypoint, np.float64)

@@ -30,6 +30,7 @@ OUTPUT = click.Path(dir_okay=False, path_type=Path)
 @click.option(
     "--depth", type=click.Choice(["stereo", "perfect", "mono"]), default="stereo", show_default=True
 )
+@click.option("--config", type=INPUT, help="Fly this aircraft's hull, limits and camera.")
 @click.option("--latencies", type=INPUT, help="A profile of the stage latencies to charge.")
 @click.option("--models", type=click.Path(file_okay=False, path_type=Path), help="The model bundles.")
 @click.option("--sim", metavar="HOST:PORT", help="Fly in this simulator server.")
@@ -59,6 +60,7 @@ def command(
     scene: str | None,
     tasks_file: Path | None,
     write_tasks: Path | None,
+    config: Path | None,
     latencies: Path | None,
     models: Path | None,
     workers: int | None,
@@ -68,6 +70,7 @@ def command(
     """Fly benchmark trials and score them."""
     from rich.console import Console
 
+    from wayhawk.config import load_config
     from wayhawk.rates import Latencies
     from wayhawk.wire.errors import Refused
     from wayhawk_bench.flight import Setup
@@ -80,10 +83,15 @@ def command(
     if not (output or write_tasks):
         raise Refused("Say where the results go with --output FILE.")
     files = [
-        path.resolve() for path in (output, write_tasks, tasks_file, latencies, scene and Path(scene)) if path
+        path.resolve()
+        for path in (output, write_tasks, tasks_file, config, latencies, scene and Path(scene))
+        if path
     ]
     if len(set(files)) < len(files):
         raise Refused(f"{max(files, key=files.count)} is named twice: write to another file.")
+    if config:
+        aircraft = load_config(config)
+        conditions |= {"settings": aircraft.settings(), "camera": aircraft.camera()}
     setup = Setup(
         seed=seed or 0,
         latencies=read_latencies(latencies) if latencies else Latencies(),
