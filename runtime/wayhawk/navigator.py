@@ -15,7 +15,7 @@ from wayhawk.behaviour.situation import Situation
 from wayhawk.control.controller import Controller
 from wayhawk.control.safety import SafetyFilter
 from wayhawk.health import assess
-from wayhawk.keep_out import keep_out_zones
+from wayhawk.keep_out import KeepOut
 from wayhawk.mapping.depth_view import DepthView
 from wayhawk.mapping.occupancy import OccupancyMap
 from wayhawk.mission import Mission
@@ -96,7 +96,7 @@ class Navigator:
         else:
             age = now - min(self._mapped_at, pose.time)
             safety = SafetyFilter(
-                self._settings, self.map, self._home, self._keep_out, pose.position, now, age
+                self._settings, self.map, self._home, self._keep_out.zones, pose.position, now, age
             )
             setpoint = self._controller.fly(pose, safety, health.speed_share)
         if health.reason != self.status.degraded:
@@ -129,7 +129,7 @@ class Navigator:
         self.map = OccupancyMap(position, now - 1.0)
         self._visited: list[Floats] = []
         self._knowledge = Knowledge()
-        self._keep_out: Floats = np.empty((0, 3))
+        self._keep_out = KeepOut(np.empty((0, 3)), watching=False)
         self._frame: Frame | None = None
         self._mapped_at = self._mapping_began = self._planning_began = -math.inf
         self._detected_from: Pose | None = None
@@ -203,7 +203,8 @@ class Navigator:
 
     def _detection_due(self, now: float, pose: Pose) -> bool:
         last = self._detected_from
-        if last is None or now - last.time >= rates.DETECTION_PERIOD - EARLY:
+        period = rates.WATCHING_PERIOD if self._keep_out.watching else rates.DETECTION_PERIOD
+        if last is None or now - last.time >= period - EARLY:
             return True
         move, turn = NEW_VIEW_AT_REST if self._controller.settled else NEW_VIEW
         return math.dist(pose.position, last.position) > move or abs(wrap_angle(pose.yaw - last.yaw)) > turn
@@ -221,7 +222,13 @@ class Navigator:
         ready = self._mapped_at > -math.inf and set(self._wanted) <= set(self._looks)
         if ready and now - self._planning_began >= period - EARLY:
             self._planning_began = now
-            surroundings = self._frame.camera, self.map.grid, self._knowledge, self._home, self._keep_out
+            surroundings = (
+                self._frame.camera,
+                self.map.grid,
+                self._knowledge,
+                self._home,
+                self._keep_out.zones,
+            )
             here = Situation(now, pose, self._settings, *surroundings, held)
             self._start(now, Job("plan", partial(executive.plan, here), partial(self._on_plan, executive)))
 
@@ -235,7 +242,7 @@ class Navigator:
 
     def _on_knowledge(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
-        self._keep_out = keep_out_zones(knowledge, self._rules, self._settings)
+        self._keep_out = KeepOut.around(knowledge, self._rules, self._settings)
         self.status = replace(self.status, objects=knowledge.summary)
 
     def _on_plan(self, executive: Executive | None, plan: Plan) -> None:

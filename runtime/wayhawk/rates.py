@@ -8,6 +8,8 @@ PLANNING_PERIOD = 0.5
 PLANNING_PERIOD_AT_REST = 0.25
 DETECTION_PERIOD = 1.0
 """The longest pause between detections, however little the view changes: each one looks for people."""
+WATCHING_PERIOD = 0.4
+"""The same, while someone nearby is or may be walking."""
 
 MAX_POSE_AGE = 0.3
 MAX_DEPTH_AGE = 0.6

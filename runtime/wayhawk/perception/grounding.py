@@ -10,7 +10,8 @@ from wayhawk.wire.messages import Camera, Depth, Floats, Pose
 SAMPLES = 42
 RING = 0.2
 """The surround, as a share of the box: a surface that carries on into it is not the object."""
-HIGHEST_FLOOR = 0.35
+HIGHEST_FLOOR = 0.6
+"""The ground is at zero, give or take the drift of the pose."""
 LEAST_SAMPLES = 12
 BEYOND_RANGE = 1.15
 """What is seen past depth range is placed this many times that range away, until it is seen from nearer."""

@@ -32,9 +32,16 @@ class Remembered:
     """Judged from close range."""
     waiting: bool = False
     """A better view awaits the selector."""
+    seen_at: float = -np.inf
+    velocity: Floats | None = None
+    """Of a person: None until a second sighting shows whether they are walking."""
 
     def fit(self, look: Look) -> float:
         return self.fits.get(look, 0.0)
+
+    @property
+    def walking(self) -> bool:
+        return self.may_be_person and self.velocity is not None and bool(self.velocity.any())
 
     @property
     def may_be_person(self) -> bool:

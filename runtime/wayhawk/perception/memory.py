@@ -20,7 +20,7 @@ BETTER = 1.4
 """How much larger a view must be for the selector to be asked again."""
 HOPELESS = 0.01
 FULL_DETAIL = 220.0
-WALKING_SPEED = 1.5
+FASTEST_WALK = 1.8
 FORGETTING = 0.6
 """Old placements fade, because the pose drifts."""
 
@@ -62,7 +62,8 @@ class Track:
     middle: Floats
     error: float
     ranged: bool
-    seen_at: float
+    mark: tuple[float, Floats]
+    """An earlier time and middle, against which a person's velocity is measured."""
     weight: float = 0.0
     crop: Crop | None = None
     views: list[tuple[Array, float]] = field(default_factory=list)
@@ -75,7 +76,7 @@ class Track:
             return math.inf
         gate = 0.2 + 0.4 * max(size, seen_size) + min(math.hypot(self.error, sighting.placement.error), 0.5)
         if self.known.may_be_person and PERSON.noun in sighting.scores:
-            gate += WALKING_SPEED * min(now - self.seen_at, 1.2)
+            gate += FASTEST_WALK * min(now - self.known.seen_at, 1.2)
         return math.dist(self.middle, sighting.middle) / gate
 
     def see(self, sighting: Sighting, image: Color, now: float) -> None:
@@ -86,12 +87,14 @@ class Track:
         self.middle = self.middle + share * (sighting.middle - self.middle)
         self.error += share * (placement.error - self.error)
         self.ranged |= placement.ranged
-        self.seen_at = now
         known = self.known
         scores = known.scores | {
             noun: max(score, known.scores.get(noun, 0)) for noun, score in sighting.scores.items()
         }
-        self.known = replace(known, box=known.box + share * (placement.box - known.box), scores=scores)
+        box = known.box + share * (placement.box - known.box)
+        self.known = replace(
+            known, box=box, scores=scores, seen_at=now, velocity=self._velocity(sighting, now)
+        )
 
         close = placement.ranged and placement.range <= close_range(self.known.box)
         if self._wants(sighting.detail, close):
@@ -109,6 +112,15 @@ class Track:
         if self.views:
             fits = judge.fits([(judge.evidence(embedding), detail**2) for embedding, detail in self.views])
             self.known = replace(self.known, fits=fits)
+
+    def _velocity(self, sighting: Sighting, now: float) -> Floats | None:
+        then, middle = self.mark
+        moved = (sighting.middle - middle) * (1, 1, 0)
+        walking = math.hypot(*moved) > 0.25 + 1.5 * sighting.placement.error
+        if now - then < (0.15 if walking else 0.7):
+            return self.known.velocity
+        self.mark = now, sighting.middle
+        return moved * walking / max(now - then, math.hypot(*moved) / FASTEST_WALK)
 
     def _wants(self, detail: float, close: bool) -> bool:
         if self.crop is not None:
@@ -160,12 +172,14 @@ class ObjectMemory:
     def _begin(self, sighting: Sighting, now: float) -> Track:
         placement = sighting.placement
         known = Remembered(next(self._ids), placement.box)
-        self.tracks[known.id] = Track(known, sighting.middle, placement.error, placement.ranged, now)
+        self.tracks[known.id] = Track(
+            known, sighting.middle, placement.error, placement.ranged, (now, sighting.middle)
+        )
         return self.tracks[known.id]
 
 
 def _worth_keeping(track: Track) -> tuple[bool, float]:
-    return max(track.known.fits.values(), default=0.0) >= SUSPECTED, track.seen_at
+    return max(track.known.fits.values(), default=0.0) >= SUSPECTED, track.known.seen_at
 
 
 def _cut_out(image: Color, pixels: Floats) -> tuple[Color, Array]:

@@ -17,6 +17,7 @@ from wayhawk_models.vision import Vision
 
 DETECTOR_RANGE = 7.5
 EDGE_PIXELS = 3
+WALKER_MEMORY = 5.0
 
 
 def useful_range(camera: Camera) -> float:
@@ -48,7 +49,7 @@ class Perceiver:
         sightings = [s for p in proposals if (s := _sight(frame, pose, p.pixels, p.scores)) is not None]
         tracks = self._memory.add(sightings, frame.color, frame.time)
         for track in list(self._memory.tracks.values()):
-            if track.seen_at < frame.time:
+            if track.known.seen_at < frame.time:
                 self._check_on(track, frame, pose)
         view = DepthView.of(frame.depth, frame.camera, pose)
         # Black is darkness, or the border of a colour image narrower than the depth: nothing was seen there.
@@ -75,6 +76,11 @@ class Perceiver:
         """For an object that the detector missed: forget it if it has gone, and judge it if it is close."""
         assert frame.color is not None and frame.depth is not None
         known, camera = track.known, frame.camera
+        if known.walking:
+            # The place where a walker was last seen is empty at once, but they are still somewhere near.
+            if frame.time - known.seen_at > WALKER_MEMORY:
+                self._memory.forget(track)
+            return
         if max(known.fits.values(), default=0.0) < SUSPECTED / 4 and not known.may_be_person:
             return
         if (projected := project(known.box, camera, pose)) is None:
