@@ -2,18 +2,25 @@
 
 import heapq
 import math
+from typing import cast
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from wayhawk.jit import Function
 from wayhawk.wire.messages import Floats
 
 Cells = NDArray[np.bool_]
 Indices = NDArray[np.int64]
 
 
-@njit(cache=True)
+def compiled(function: Function) -> Function:
+    """On first use, so that scoring a file never compiles the search."""
+    return cast(Function, njit(cache=True)(function))
+
+
+@compiled
 def touches(occupied: Cells, x: float, y: float, z: float, radius: float, slack: float) -> bool:
     """Whether a sphere meets an occupied cell (slack -0.5), its centre (0) or the whole of one (0.5)."""
     nx, ny, nz = occupied.shape
@@ -28,7 +35,7 @@ def touches(occupied: Cells, x: float, y: float, z: float, radius: float, slack:
     return False
 
 
-@njit(cache=True)
+@compiled
 def sweep_touches(occupied: Cells, points: Floats, radius: float, slack: float) -> bool:
     """`touches`, anywhere along the lines from each point to the next."""
     for n in range(len(points)):
@@ -42,7 +49,7 @@ def sweep_touches(occupied: Cells, points: Floats, radius: float, slack: float) 
     return False
 
 
-@njit(cache=True)
+@compiled
 def lines_clear(occupied: Cells, starts: Floats, ends: Floats, own: Floats) -> Cells:
     """For each line, whether it arrives in the box `own` (whole cells) without crossing an occupied cell."""
     nx, ny, nz = occupied.shape
@@ -62,19 +69,19 @@ def lines_clear(occupied: Cells, starts: Floats, ends: Floats, own: Floats) -> C
     return clear
 
 
-@njit(cache=True)
+@compiled
 def _lattice_length(x: float, y: float, z: float) -> float:
     least, most = min(x, y, z), max(x, y, z)
     middle = x + y + z - least - most
     return most - middle + math.sqrt(2) * (middle - least) + math.sqrt(3) * least
 
 
-@njit(cache=True)
+@compiled
 def clear_points(occupied: Cells, points: Floats, radius: float) -> Cells:
     return np.array([not touches(occupied, x, y, z, radius, 0.0) for x, y, z in points], np.bool_)
 
 
-@njit(cache=True)
+@compiled
 def search(
     occupied: Cells,
     corner: Floats,

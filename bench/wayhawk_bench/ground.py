@@ -109,7 +109,7 @@ class Ground:
     def struck(self, points: Floats) -> bool:
         """Whether a hull that followed the points is sure to have been inside something."""
         core = min(self.vehicle.radius, self.vehicle.half_height)
-        return bool(grid.sweep_touches(self.occupied, self.in_cells(points), core / self.cell, 0.5))
+        return grid.sweep_touches(self.occupied, self.in_cells(points), core / self.cell, 0.5)
 
     def in_sight(self, body: str, points: Floats) -> Cells:
         """Whether a clear line runs to the nearest point, the centre or the top of the body's box."""

@@ -42,7 +42,7 @@ class Flight(Record):
     note: str = ""
     """What was touched, why the goal was refused or the trial aborted, or what the policy was last doing."""
     first_destination: Point | None = None
-    shortest_m: float | None = Field(None, ge=0)
+    shortest_m: float | None = Field(default=None, ge=0)
     step_seconds: list[float] = []
     """The wall-clock time of each `predict`."""
     wall_seconds: float = 0.0

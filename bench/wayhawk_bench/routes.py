@@ -38,7 +38,7 @@ def shortest_length(ground: Ground, task: Task) -> float | None:
     for aim in (end, *ground.centres(leg), *(np.clip(corner, *box) for box in boxes)):
         along = np.linspace(corner, aim, int(100 * np.linalg.norm(aim - corner)) + 2)
         inside = ground.at(leg, along)
-        way_in = along[[0, inside.argmax()]]
+        way_in = along[[0, int(inside.argmax())]]
         if inside.any() and lattice.free(way_in):
             best = min(best, length_of(way_in))
     return sum(map(length_of, legs)) - (stretch - best)

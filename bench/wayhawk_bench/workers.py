@@ -63,7 +63,8 @@ def on_ray(setup: Setup, jobs: Sequence[Job], address: str, count: int | None) -
         raise Refused(f"Cannot join a Ray cluster at {address}: {error}") from None
     try:
         work = ray.remote(num_cpus=1, max_retries=RAY_RETRIES)(_work)
-        waiting, flying = iter(jobs), []
+        waiting = iter(jobs)
+        flying: list[object] = []
         while True:
             # One more than there are cores lets a cluster that scales itself see the demand.
             room = (count or int(ray.cluster_resources().get("CPU", 0)) + 1) - len(flying)

@@ -43,6 +43,9 @@ class WayhawkPolicy(DronePolicy):
     """With a pose in the observation it answers with an `Action`. With none it answers with a bare waypoint,
     and reckons that it began `height` above the floor and that each waypoint was faced and reached."""
 
+    _still: int
+    _reckoned: Pose
+
     def __init__(self, vision: Vision | None = None, height: float = 1.5) -> None:
         self._vision, self._height = vision or load_vision(), height
         self.reset()

@@ -74,6 +74,16 @@ def test_a_simulator_server_gives_the_same_flight(cli, in_room, oracle_results, 
     assert paths(tmp_path / "r")["near"] == paths(oracle_results)["near"]
 
 
+def test_another_aircraft_is_flown_and_marked(cli, in_room, oracle_results, tmp_path):
+    (tmp_path / "c").write_text("version = 1\n[vehicle]\nradius = 0.4\nmax_speed = 0.5\n")
+    options = ("--policy", "oracle", "--only", "near", "--config", tmp_path / "c", "--output", tmp_path / "r")
+    assert "not the default aircraft" in cli(*in_room, *options)
+    (slow,), usual = read_verified(tmp_path / "r").trials, read_verified(oracle_results).trials[0]
+    assert slow.success
+    assert slow.path[-1, 0] > slow.flown_m / 0.5 > usual.path[-1, 0]
+    assert slow.shortest_m == pytest.approx(usual.shortest_m - 0.15, abs=0.03)
+
+
 def test_a_misspelt_target_is_refused(cli, room_files, tmp_path):
     scene, tasks = room_files
     (tmp_path / "t").write_text(tasks.read_text().replace("crate_1", "crate1"))

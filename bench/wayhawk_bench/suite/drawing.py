@@ -184,11 +184,12 @@ class Layout:
         for leg in goal.legs:
             if not isinstance(leg, list):
                 self._require_room(np.array([asker.start, leg]), POINT_CLEARANCE)
+        x, y, z = asker.start.tolist()
         return Task(
             id=slot.id,
             tier=slot.tier,
             goal=asker.speaker.typed(goal.text),
-            start=(*asker.start.tolist(), round(math.degrees(asker.yaw))),
+            start=(x, y, z, round(math.degrees(asker.yaw))),
             targets=tuple(
                 tuple([each.name for each in leg] if isinstance(leg, list) else leg.round(2).tolist())
                 for leg in goal.legs

@@ -80,7 +80,8 @@ WORDINGS = {
         "skip {1} and {0}", "{0} rather than {1}",
     ],
     "then": [
-        "{0}, then {1}", "{0} and then {1}", "first {0}, then {1}", "{0}. Then {1}", "{0}, and after that {1}",
+        "{0}, then {1}", "{0} and then {1}", "first {0}, then {1}", "{0}. Then {1}",
+        "{0}, and after that {1}",
         "{0}; next, {1}",
         "{0}, and once you're there, {1}", "before you {1}, {0}",
     ],
