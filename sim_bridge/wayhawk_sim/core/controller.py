@@ -65,10 +65,11 @@ class Controller:
         axes = _axes(body)
         up = axes[2]
         upright = max(up[2], 0.5)
-        # The present tilt already spends part of the acceleration limit; only the rest may go upward.
+        # The present tilt already spends part of the acceleration limit; only the rest may go up or down.
         lean = 1 / upright**2 - 1
         spare = math.sqrt(max(limit**2 * (1 + lean) - lean * GRAVITY**2, 0.0))
-        lift = GRAVITY + max(min(climb, max((spare - lean * GRAVITY) / (1 + lean), 0.0)), -MAX_FALL)
+        lowest, highest = (-spare - lean * GRAVITY) / (1 + lean), (spare - lean * GRAVITY) / (1 + lean)
+        lift = GRAVITY + max(min(climb, max(highest, 0.0)), lowest, -MAX_FALL)
         thrust = MASS * lift / upright
         target_up = _unit((east, north, GRAVITY + max(climb, -MAX_FALL)))
         torque = self._steer(body, axes, target_up, yaw_rate, duration)
@@ -81,7 +82,7 @@ class Controller:
     def _steer(
         self, body: BodyState, axes: tuple[Point, Point, Point], up: Point, yaw_rate: float, duration: float
     ) -> Point:
-        """The torque that tilts the body's z to `up` while it turns: a proportional-derivative law on SO(3)."""
+        """The torque that tilts the body's z to `up` while it turns: a PD law on SO(3)."""
         fastest = self._vehicle.max_yaw_rate
         turn_acceleration = (min(max(yaw_rate, -fastest), fastest) - self._yaw_rate) / YAW_RATE_LAG
         forward = _unit(_cross((-math.sin(self._yaw), math.cos(self._yaw), 0.0), up))

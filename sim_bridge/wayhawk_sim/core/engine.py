@@ -62,7 +62,7 @@ class Engine(Protocol):
 
     def render(self, camera: Camera, lens: Floats, axes: Floats, color: bool) -> tuple[Color | None, Depth]:
         """The view from `Camera.placed`. Depth is exact, along the optical axis, from NEAR_CLIP on; where
-        nothing lies within `camera.max_depth` it is any larger number or +inf. The caller may overwrite it."""
+        nothing lies within `camera.max_depth` it is any larger number or +inf. The caller overwrites it."""
 
     def survey(self) -> Survey: ...
 

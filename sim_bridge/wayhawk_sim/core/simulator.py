@@ -139,8 +139,8 @@ class EngineSimulator:
         return self._engine.describe()
 
     def reset(self, episode: Episode) -> State:
-        check_episode(episode)
         self._current = None
+        check_episode(episode)
         self._current = _Flight(self._engine, episode)
         return self._current.state()
 

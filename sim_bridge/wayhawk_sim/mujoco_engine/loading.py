@@ -55,12 +55,15 @@ def load_model(scene: str, vehicle: Vehicle) -> mujoco.MjModel:
         spec.compiler.settotalmass = -1
         spec.attach(mujoco.MjSpec.from_string(drone), prefix="wayhawk/", frame=spec.worldbody.add_frame())
         model = spec.compile()
+    except OSError as error:
+        raise Refused(f"Cannot read the scene {scene}: {error.strerror}.") from error
     except (ValueError, mujoco.FatalError) as error:
         raise Refused(f"The scene {scene} is not valid MJCF: {' '.join(str(error).split())[:300]}") from error
     # Whatever the scene asks for, touching must be noticed, and nothing may push the drone off before then.
     needed = mujoco.mjtDisableBit.mjDSBL_CONTACT.value | mujoco.mjtDisableBit.mjDSBL_CONSTRAINT.value
     model.opt.disableflags &= ~needed
     model.opt.enableflags &= ~mujoco.mjtEnableBit.mjENBL_OVERRIDE.value
+    model.opt.density = model.opt.viscosity = 0  # The vehicle is specified without drag.
     model.geom_margin[:] = model.geom_gap[:] = 0
     return model
 
@@ -68,7 +71,10 @@ def load_model(scene: str, vehicle: Vehicle) -> mujoco.MjModel:
 def _read(scene: str) -> mujoco.MjSpec:
     built_in = built_in_scene(scene)
     if built_in is None:
-        return mujoco.MjSpec.from_file(str(Path(scene).expanduser()))
+        # MuJoCo picks its parser by the suffix, and knows neither .mjcf nor .XML.
+        path = Path(scene).expanduser().absolute()
+        alias = str(path) if path.suffix == ".xml" else f"{path}.xml"
+        return mujoco.MjSpec.from_file(alias, include={alias: path.read_bytes()})
     text, files = to_mjcf(built_in)
     return mujoco.MjSpec.from_string(text, assets=files)
 

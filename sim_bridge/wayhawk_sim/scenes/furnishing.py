@@ -28,7 +28,7 @@ def choose_objects(random: np.random.Generator) -> list[Body]:
         for pair in random.permutation(len(LOOK_ALIKES))[:4]
     }
     counts = {kind: 3 if kind in _ALWAYS else 1 for kind in KINDS if kind not in absent}
-    total = random.integers(33, 39)
+    total = min(int(random.integers(33, 39)), sum(KINDS[kind].most for kind in counts))
     while sum(counts.values()) < total:
         counts[pick(random, [kind for kind, count in counts.items() if count < KINDS[kind].most])] += 1
     return [body for kind, count in counts.items() for body in _instances(kind, count, random)]
@@ -138,10 +138,12 @@ def _row(group: list[Stand], random: np.random.Generator) -> tuple[list[Body], f
 def _place(plan: FloorPlan, group: list[Stand], random: np.random.Generator) -> list[Body] | None:
     bodies, width, depth = _row(group, random)
     kind = bodies[0].kind
+    too_small = [plan.room] if plan.room and any(body.kind == "forklift" for body in bodies) else []
     in_open = kind not in _OFFICE and random.random() < 0.3
     for attempt in range(600):
         indoors = plan.room if kind in _OFFICE and attempt < 60 else None
-        (x, y), facing = _spot(plan, indoors, in_open if attempt < 100 else attempt % 3 == 0, random)
+        free_standing = indoors is None and (in_open if attempt < 100 else attempt % 3 == 0)
+        (x, y), facing = _spot(plan, indoors, free_standing, width, random)
         area = Rect.before((x, y), facing, width, depth)
         approach = Rect.before((x, y), facing, max(width, 1.2), depth + AISLE)
         surroundings = area.grown(PERSONAL_SPACE)
@@ -149,7 +151,8 @@ def _place(plan: FloorPlan, group: list[Stand], random: np.random.Generator) -> 
             plan.hall.holds(approach)
             and not approach.grown(0.05).meets([*plan.structures, *plan.objects])
             and not area.grown(_GROUP_GAP).meets(plan.objects)
-            and not area.meets(plan.keep_clear)
+            and not area.meets([*plan.keep_clear, *too_small])
+            and not (free_standing and area.grown(AISLE).meets(plan.structures))
             and not (kind == "person" and _blocks_a_way(plan, surroundings, facing, (x, y)))
         ):
             plan.objects.append(area)
@@ -169,16 +172,17 @@ def _blocks_a_way(
 
 
 def _spot(
-    plan: FloorPlan, within: Rect | None, in_open: bool, random: np.random.Generator
+    plan: FloorPlan, within: Rect | None, in_open: bool, width: float, random: np.random.Generator
 ) -> tuple[tuple[float, float], tuple[int, int]]:
     """Where a row's back goes, and the way it faces."""
     facing = pick(random, FACINGS)
-    against_structure = within is None and not in_open and random.random() < 0.55
-    area = (
-        pick(random, plan.structures).grown(0.2) if against_structure else (within or plan.hall).grown(-0.3)
-    )
-    x, y = random.uniform(area.west, area.east), random.uniform(area.south, area.north)
+    # A row never sticks out past the ends of what it stands against, where it would narrow an aisle.
+    backs = [area.grown(0.2) for area in plan.structures if area.size[abs(facing[0])] + 0.3 >= width]
+    if backs and within is None and not in_open and random.random() < 0.55:
+        area, (dx, dy), inset = pick(random, backs), facing, width / 2
+    else:
+        area, (dx, dy), inset = (within or plan.hall).grown(-0.3), (-facing[0], -facing[1]), 0.0
+    x, y = (area.centre + random.uniform(-1, 1, 2) * (np.array(area.size) / 2 - inset)).tolist()
     if not in_open:
-        dx, dy = facing if against_structure else (-facing[0], -facing[1])
         x, y = (x, area.east, area.west)[dx], (y, area.north, area.south)[dy]
     return (x, y), facing

@@ -13,6 +13,7 @@ from wayhawk_sim.scenes.storage import BAY, PALLET, POST, RACK_DEPTH, pallet_sta
 
 T = TypeVar("T")
 
+SIDE_ROOM = "side_room"
 _PARTITION = 0.16
 _FLOOR_PER_BAY = 26.0
 _RACK_COLORS = (
@@ -36,7 +37,7 @@ def side_room(plan: FloorPlan, height: float, random: np.random.Generator) -> Bo
     plan.room = Rect.spanning((x, y), (corner_x, corner_y))
     along_x = Rect.spanning((x, y), (corner_x, y + j * _PARTITION))
     along_y = Rect.spanning((x, y + j * _PARTITION), (x + i * _PARTITION, corner_y))
-    start, width = random.uniform(1.2, 2.2), random.uniform(1.8, 2.3)
+    start, width = random.uniform(1.2, 2.2), random.uniform(1.9, 2.4)
     if random.random() < 0.5:
         door = along_x._replace(west=along_x.west + start, east=along_x.west + start + width)
         pieces = [along_x._replace(east=door.west), along_x._replace(west=door.east), along_y]
@@ -47,7 +48,7 @@ def side_room(plan: FloorPlan, height: float, random: np.random.Generator) -> Bo
         approach = door._replace(west=door.west - 2.2, east=door.east + 2.2)
     plan.structures += pieces
     plan.keep_clear.append(approach.grown(0.1))
-    return partition("side_room", pieces, height, pick(random, _WALL_COLORS), door)
+    return partition(SIDE_ROOM, pieces, height, pick(random, _WALL_COLORS), door)
 
 
 def racks(plan: FloorPlan, random: np.random.Generator) -> list[Body]:

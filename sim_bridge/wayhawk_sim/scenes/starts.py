@@ -1,6 +1,7 @@
 """Where a flight begins when the user does not say."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from scipy import ndimage
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Floats, Point
 from wayhawk.wire.simulator import Episode, Simulator, Survey
+from wayhawk_sim.scenes.layout import SIDE_ROOM
 from wayhawk_sim.scenes.model import Scene
 from wayhawk_sim.scenes.warehouse import generate_warehouse, warehouse_seed
 
@@ -16,8 +18,9 @@ HEIGHT = 1.5
 CLEARANCE = 1.1
 PERSON_DISTANCE = 3.5
 _ABOVE_EVERYTHING = (0.0, 0.0, 10_000.0)
-_MAX_TRIES = 400
+_MAX_TRIES = 3000
 _SIGHT_MARGIN = 0.02
+_INWARD = np.array([[_SIGHT_MARGIN], [-_SIGHT_MARGIN]])
 
 
 def default_start(simulator: Simulator, scene: str, seed: int) -> tuple[Point, float]:
@@ -29,12 +32,10 @@ def default_start(simulator: Simulator, scene: str, seed: int) -> tuple[Point, f
     random = np.random.default_rng(seed)
     yaw = random.uniform(-math.pi, math.pi)
     cells = random.permutation(np.argwhere(_open_floor(survey)))[:_MAX_TRIES]
+    places = [(x, y, HEIGHT) for x, y in (survey.origin[:2] + (cells + 0.5) * survey.cell).round(3).tolist()]
     generated = warehouse_seed(scene)
-    warehouse = None if generated is None else generate_warehouse(generated)
-    opaque = np.empty((0, 2, 3)) if warehouse is None else _opaque_boxes(warehouse)
-    for x, y in (survey.origin[:2] + (cells + 0.5) * survey.cell).round(3).tolist():
-        if warehouse is None or _makes_a_search(warehouse, opaque, (x, y, HEIGHT)):
-            return (x, y, HEIGHT), yaw
+    for place in places if generated is None else _search_starts(generate_warehouse(generated), places):
+        return place, yaw
     raise Refused(
         f"The scene {scene} has no place to hover at {HEIGHT} m with {CLEARANCE} m clear all round."
     )
@@ -67,17 +68,19 @@ def _open_floor(survey: Survey) -> NDArray[np.bool_]:
     return clear
 
 
-def _makes_a_search(scene: Scene, opaque: Floats, eye: Point) -> bool:
-    if any(
-        math.dist(body.position[:2], eye[:2]) < PERSON_DISTANCE
-        for body in scene.bodies
-        if body.kind == "person"
-    ):
-        return False
+def _search_starts(scene: Scene, places: list[Point]) -> Iterator[Point]:
+    """Those away from people and out of sight of the red crate, the main hall's first."""
+    people = [body.position[:2] for body in scene.bodies if body.kind == "person"]
+    rooms = [box for body in scene.bodies if body.name == SIDE_ROOM and (box := body.box) is not None]
     crate = next(body for body in scene.bodies if (body.kind, body.color) == ("crate", "red"))
-    low, high = crate.collider_boxes[0] + [[-_SIGHT_MARGIN], [_SIGHT_MARGIN]]
-    # A few rays turn most places down; many prove that no chink is left.
-    return all(_hidden(opaque, np.array(eye), _surface(low, high, count)) for count in (3, 40))
+    low, high = crate.collider_boxes[0] - _INWARD
+    # A few rays turn most places down; many show that no chink is left.
+    samples, opaque = [_surface(low, high, count) for count in (3, 40)], _opaque_boxes(scene)
+    for place in sorted(places, key=lambda p: any(((box[0] < p) & (p < box[1])).all() for box in rooms)):
+        if all(math.dist(person, place[:2]) >= PERSON_DISTANCE for person in people) and all(
+            _hidden(opaque, np.array(place), points) for points in samples
+        ):
+            yield place
 
 
 def _surface(low: Floats, high: Floats, count: int) -> Floats:
@@ -89,7 +92,9 @@ def _surface(low: Floats, high: Floats, count: int) -> Floats:
 
 def _hidden(opaque: Floats, eye: Floats, points: Floats) -> bool:
     """Whether a partition or a pallet's load lies before each point, with a margin."""
-    for low, high in opaque:
+    sight = np.vstack([points, eye])
+    between = ((opaque[:, 0] < sight.max(axis=0)) & (opaque[:, 1] > sight.min(axis=0))).all(axis=1)
+    for low, high in opaque[between]:
         with np.errstate(divide="ignore", invalid="ignore"):
             first, second = (low - eye) / (points - eye), (high - eye) / (points - eye)
         enters, leaves = np.minimum(first, second).max(axis=1), np.maximum(first, second).min(axis=1)
@@ -108,7 +113,7 @@ def _opaque_boxes(scene: Scene) -> Floats:
         for part in body.parts
         if part.visual and part.orientation[0] == 1 and (part.shape == "box" or part.material.texture)
     ]
-    shrunk = np.array(boxes) + [[_SIGHT_MARGIN], [-_SIGHT_MARGIN]]
+    shrunk = np.array(boxes) + _INWARD
     # What stands on the floor hides the floor beneath it too.
     shrunk[shrunk[:, 0, 2] < 2 * _SIGHT_MARGIN, 0, 2] = -1
     return np.asarray(shrunk[np.diff(shrunk, axis=1).min(axis=(1, 2)) > 0.05])

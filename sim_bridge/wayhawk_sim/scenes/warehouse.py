@@ -11,6 +11,7 @@ from wayhawk_sim.scenes.building import hall_scene
 from wayhawk_sim.scenes.floor_plan import FloorPlan, Rect
 from wayhawk_sim.scenes.furnishing import choose_objects, furnish
 from wayhawk_sim.scenes.model import Scene
+from wayhawk_sim.scenes.reach import all_within_reach
 
 PREFIX = "warehouse:"
 
@@ -38,6 +39,7 @@ def generate_warehouse(seed: int) -> Scene:
         racks = layout.racks(plan, random)
         lanes = [area.grown(0.14) for area in plan.structures[first_rack:]]
         stock = layout.screens_and_stock(plan, random)
-        if placed := furnish(plan, objects, random):
-            contents = [*rooms, *racks, *stock, *sorted(placed, key=lambda body: body.name)]
+        placed = furnish(plan, objects, random) or []
+        contents = [*rooms, *racks, *stock, *sorted(placed, key=lambda body: body.name)]
+        if placed and all_within_reach(plan.hall, contents):
             return hall_scene(f"{PREFIX}{seed}", (width, length, height), contents, lanes, seed)

@@ -30,11 +30,19 @@ class Kind:
 
 KINDS = {
     "crate": Kind(containers.crate, ("red", "blue", "green", "yellow", "brown"), "wooden", 4, sized=True),
-    "barrel": Kind(containers.barrel, ("blue", "red", "green", "yellow", "black", "white"), "metal", 4, sized=True),
-    "wheelie bin": Kind(containers.wheelie_bin, ("green", "blue", "grey", "yellow", "red"), "plastic", 3, sized=True),
+    "barrel": Kind(
+        containers.barrel, ("blue", "red", "green", "yellow", "black", "white"), "metal", 4, sized=True
+    ),
+    "wheelie bin": Kind(
+        containers.wheelie_bin, ("green", "blue", "grey", "yellow", "red"), "plastic", 3, sized=True
+    ),
     "toolbox": Kind(containers.toolbox, ("red", "blue", "yellow"), "metal", 2),
-    "suitcase": Kind(containers.suitcase, ("blue", "red", "black", "yellow", "green"), "plastic", 2, sized=True),
-    "gas cylinder": Kind(containers.gas_cylinder, ("orange", "blue", "green", "white"), "metal", 3, sized=True),
+    "suitcase": Kind(
+        containers.suitcase, ("blue", "red", "black", "yellow", "green"), "plastic", 2, sized=True
+    ),
+    "gas cylinder": Kind(
+        containers.gas_cylinder, ("orange", "blue", "green", "white"), "metal", 3, sized=True
+    ),
     "forklift": Kind(vehicles.forklift, ("yellow", "orange", "red", "green"), "metal", parked=True),
     "pallet jack": Kind(vehicles.pallet_jack, ("yellow", "red", "blue"), "metal", 2, parked=True),
     "hand truck": Kind(vehicles.hand_truck, ("red", "blue", "green"), "metal", 2),
@@ -45,13 +53,15 @@ KINDS = {
     "filing cabinet": Kind(furniture.filing_cabinet, ("grey", "blue", "white", "green"), "metal", 2),
     "sofa": Kind(furniture.sofa, ("blue", "red", "green", "grey"), None, 2),
     "potted plant": Kind(furniture.potted_plant, ("green",), None, 2, sized=True),
-    "traffic cone": Kind(equipment.traffic_cone, ("orange", "yellow", "blue", "green"), "plastic", 3, sized=True),
+    "traffic cone": Kind(
+        equipment.traffic_cone, ("orange", "yellow", "blue", "green"), "plastic", 3, sized=True
+    ),
     "ladder": Kind(equipment.ladder, ("yellow", "blue", "red", "grey"), "metal", 2, sized=True, parked=True),
     "fire extinguisher": Kind(equipment.fire_extinguisher, ("red",), "metal"),
     "wet floor sign": Kind(equipment.wet_floor_sign, ("yellow",), "plastic"),
     "stack of tyres": Kind(equipment.stack_of_tyres, ("black",), None, 2, sized=True),
     "person": Kind(equipment.person, ("orange", "yellow"), one_color=False),
-}  # fmt: skip
+}
 
 LOOK_ALIKES = (
     ("forklift", "pallet jack"),

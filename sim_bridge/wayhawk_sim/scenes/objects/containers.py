@@ -10,14 +10,14 @@ def crate(kit: Kit, color: Rgb) -> None:
     """Slatted, with a braced frame."""
     length, width, height = 0.8, 0.9, 0.72
     frame = Material(color, textures.wood())
-    slats = Material(paint(color, 0.8).color, textures.wood())
+    slats = Material(paint(color, 0.72).color, textures.wood())
     kit.collider((0, 0, height / 2), (length, width, height))
     kit.solid = False
-    kit.box(paint(color, 0.15, 0), (0, 0, height / 2), (length - 0.08, width - 0.08, height - 0.06))
-    for level in range(5):
-        kit.box(slats, (0, 0, 0.075 + level * 0.14), (length - 0.05, width - 0.05, 0.118))
+    kit.box(paint(color, 0.15, 0), (0, 0, height / 2), (length - 0.06, width - 0.06, height - 0.012))
+    for level in range(4):
+        kit.box(slats, (0, 0, 0.12 + level * 0.155), (length - 0.05, width - 0.05, 0.115))
     for board in range(-2, 3):
-        kit.box(frame, (board * 0.158, 0, height - 0.011), (0.14, width - 0.01, 0.022))
+        kit.box(frame, (board * 0.158, 0, height - 0.011), (0.122, width - 0.01, 0.022))
     x, y, top = length / 2 - 0.014, width / 2 - 0.014, height - 0.065
     for i, j in CORNERS:
         kit.box(frame, (i * (x - 0.031), j * (y - 0.031), height / 2 - 0.012), (0.09, 0.09, height - 0.024))
