@@ -11,8 +11,8 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import wayhawk.wire
 import wayhawk_sim
+from wayhawk.wire import messages
 from wayhawk.wire.errors import Refused
 
 SHUTDOWN_TIMEOUT = 30.0
@@ -86,6 +86,6 @@ def _copy_packages(folder: Path) -> None:
     """Only ours: the directory that they are installed in may hold a NumPy built for another Python."""
     caches = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(wayhawk_sim.__file__).parent, folder / "wayhawk_sim", ignore=caches)
-    shutil.copytree(Path(wayhawk.wire.__file__).parent, folder / "wayhawk" / "wire", ignore=caches)
+    shutil.copytree(Path(messages.__file__).parent, folder / "wayhawk" / "wire", ignore=caches)
     (folder / "wayhawk" / "__init__.py").touch()
     (folder / "serve.py").write_text(_SCRIPT)

@@ -18,10 +18,10 @@ def open_for_flight(source: str) -> Any:
     """A stage in memory over the file or URL, whose prims keep their paths."""
     try:
         layer = Sdf.Layer.FindOrOpen(source)
-    except Tf.ErrorException:
-        layer = None
+    except Tf.ErrorException as error:
+        raise Refused(f"cannot open {source} as USD: {error.args[0].commentary.strip()[:300]}") from None
     if not layer:
-        raise Refused(f"cannot open {source} as USD")
+        raise Refused(f"cannot open {source} as USD: it is missing or unreadable, or not named .usd*")
     layer.Reload()
     if (version := layer.customLayerData.get(FORMAT_KEY, FORMAT_VERSION)) != FORMAT_VERSION:
         raise Refused(f"{source} has scene format {version}, not {FORMAT_VERSION}: write it again")

@@ -13,16 +13,17 @@ _TOUCH = 1e-4
 
 def fill_triangles(occupied: NDArray[np.bool_], points: Floats, faces: NDArray[np.int32]) -> None:
     """Marks every cell that a triangle crosses, and at most its neighbours. `points` are in cells."""
-    last = np.array(occupied.shape) - 1
+    last = np.array(occupied.shape)[:, None] - 1
     pending = [points[faces[start : start + BATCH]] for start in range(0, len(faces), BATCH)]
     while pending:
         triangles = pending.pop()
-        low = np.clip(np.floor(triangles.min(axis=1) + _TOUCH), 0, last).astype(int)
-        high = np.clip(np.floor(triangles.max(axis=1) - _TOUCH), 0, last).astype(int)
-        low, high = np.minimum(low, high), np.maximum(low, high)
-        small = np.ptp(triangles, axis=1).max(axis=1) <= 1
-        for cells in itertools.product(*zip(low[small].T, high[small].T, strict=True)):
-            occupied[cells] = True
+        a, b, c = triangles.transpose(1, 2, 0)
+        least, most = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+        small = (most - least <= 1).all(axis=0)
+        if small.any():
+            ends = np.clip([least[:, small] + _TOUCH, most[:, small] - _TOUCH], 0, last).astype(int)
+            for cells in itertools.product(*ends.transpose(1, 0, 2)):
+                occupied[cells] = True
         if not small.all():
             halves = _bisect(triangles[~small])
             pending += [np.concatenate(halves)] if len(halves[0]) < BATCH else halves
