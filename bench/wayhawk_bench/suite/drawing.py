@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -66,7 +66,9 @@ def slots_of(set_name: str, count: int) -> list[Slot]:
     if set_name == "main":
         return [Slot(f"t{n % 5 + 1}-{n // 5 + 1:02}", n % 5 + 1, n // 5, n) for n in range(count)]
     tiers = (1, 2) if set_name == "absent" else (1, 1)
-    return [Slot(f"{set_name[:2]}-{n + 1:02}", tiers[n % 2], n // 2, n) for n in range(count)]
+    return [
+        Slot(f"{set_name[:2]}-{n + 1:02}", tiers[(n + n // LAYOUTS) % 2], n // 2, n) for n in range(count)
+    ]
 
 
 def draw(set_name: str, seed: int | None, slots: Sequence[Slot], held_out: bool) -> list[Task]:
@@ -112,28 +114,21 @@ class Layout:
             ground.occupied[np.linalg.norm(columns - person.position[:2], axis=-1) < PERSON_DISTANCE] = True
 
     def draw(self, set_name: str, slot: Slot, random: Random) -> Task:
+        """A layout may have nothing that fits the slot's own form; then another takes its place."""
         if set_name == "main":
             forms = TIERS[slot.tier]
-            # A layout may have nothing that fits the slot's own form; then another takes its place.
             forms = [forms[slot.number % len(forms)], *random.sample(forms, len(forms))]
-            for slack, form in itertools.product(DISTANCE_SLACKS, forms):
-                if task := self._attempts(partial(self._main, slot, form, slack, random)):
-                    return task
-        elif task := self._attempts(
-            lambda: (self._absent if set_name == "absent" else self._operational)(slot, random)
-        ):
-            return task
+            ways = [partial(self._main, form, slack) for slack in DISTANCE_SLACKS for form in forms]
+        elif set_name == "absent":
+            ways = [partial(self._absent, by_color) for by_color in (slot.tier == 2, True)]
+        else:
+            ways = [partial(self._operational, extras.LANDMARK_DISTANCE + more) for more in (0.0, 1.0)]
+        for way, _ in itertools.product(ways, range(ATTEMPTS)):
+            with suppress(Unfit):
+                return way(slot, random)
         raise Refused(f"{self._name} has no place for task {slot.id}: try another --seed.")
 
-    def _attempts(self, attempt: Callable[[], Task]) -> Task | None:
-        for _ in range(ATTEMPTS):
-            try:
-                return attempt()
-            except Unfit:
-                continue
-        return None
-
-    def _main(self, slot: Slot, form: str, slack: float, random: Random) -> Task:
+    def _main(self, form: str, slack: float, slot: Slot, random: Random) -> Task:
         body = self._stock.any(random)
         faces = slot.visible or slot.tier == 4 or form in relations.SIDES
         asker = self._asker(body, slot.distance + random.uniform(-slack, slack), 25 if faces else 180, random)
@@ -150,18 +145,19 @@ class Layout:
             self._require_rank(task, body, goal.ranked)
         return self._reachable(task)
 
-    def _operational(self, slot: Slot, random: Random) -> Task:
+    def _operational(self, distance: float, slot: Slot, random: Random) -> Task:
         body = random.choice(self._stock.kinds[extras.LANDMARK])
-        asker = self._asker(body, extras.LANDMARK_DISTANCE, 10, random)
+        named = slot.index >= extras.MOVES
+        asker = self._asker(body, distance, 10 if named else 180, random)
         task = self._task(slot, asker, extras.operational(slot.index, body, asker))
-        if self._seen(task).get(body.name, 0) < extras.LANDMARK_PIXELS:
+        if named and self._seen(task).get(body.name, 0) < extras.LANDMARK_PIXELS:
             raise Unfit
         return self._reachable(task)
 
-    def _absent(self, slot: Slot, random: Random) -> Task:
+    def _absent(self, by_color: bool, slot: Slot, random: Random) -> Task:
         body = self._stock.any(random)
         asker = self._asker(body, random.uniform(4, 8), 180, random)
-        return self._task(slot, asker, extras.absent(body, asker, by_color=slot.tier == 2))
+        return self._task(slot, asker, extras.absent(body, asker, by_color))
 
     def _asker(self, body: Item, distance: float, degrees: float, random: Random) -> Asker:
         """From a free place that far from the body, facing it to within that many degrees."""

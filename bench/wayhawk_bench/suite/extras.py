@@ -10,6 +10,8 @@ from wayhawk_bench.suite.kinds import HELD_OUT
 from wayhawk_bench.suite.relations import Item
 from wayhawk_sim.scenes.objects import KINDS, LOOK_ALIKES
 
+MOVES = 2
+"""The first commands name no object."""
 LANDMARK = "forklift"
 LANDMARK_DISTANCE = 4.0
 LANDMARK_PIXELS = 15_000
