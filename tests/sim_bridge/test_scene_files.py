@@ -56,7 +56,8 @@ def check_wall_flight(simulator, scene):
         ('<visual><map znear="2" zfar="3"/></visual><statistic extent="100"/>', ""),
         (
             "",
-            '<geom pos="1 0 1.5" size="0.3" group="3" contype="0" conaffinity="0"/><site pos="1 0 1.5" size="0.3"/>',
+            '<geom pos="1 0 1.5" size="0.3" group="3" contype="0" conaffinity="0"/>'
+            '<site pos="1 0 1.5" size="0.3"/>',
         ),
         (
             '<keyframe><key qpos="0 3 1 1 0 0 0"/></keyframe>',
@@ -97,7 +98,8 @@ def test_a_missing_scene_is_refused(simulator, scene):
 @pytest.mark.parametrize("shape", ["box", "sphere", "cylinder", "capsule", "ellipsoid", "mesh"])
 def test_the_survey_is_conservative_and_tight(simulator, tmp_path, shape):
     geom = 'mesh="wedge"' if shape == "mesh" else 'size="0.23 0.41 0.12"'
-    text = f"""<mujoco><asset><mesh name="wedge" vertex="0 0 0  .7 0 0  0 .5 0  .1 .1 .6"/></asset><worldbody>
+    text = f"""<mujoco><asset><mesh name="wedge" vertex="0 0 0  .7 0 0  0 .5 0  .1 .1 .6"/></asset>
+    <worldbody>
     <body name="thing" pos="0.03 0.01 1" euler="20 35 50"><geom type="{shape}" {geom}/></body>
     <body mocap="true" pos="9 9 9"><geom type="box" size=".0499 .0499 .0499" contype="0" conaffinity="0"/></body>
     </worldbody></mujoco>"""

@@ -74,8 +74,8 @@ def _floor(hall: Point, contents: Sequence[Body], lanes: Sequence[Rect], random:
             patch = shade[near:far, left:right]
             np.maximum(patch, 0.5 - 0.25 * low[2], out=patch)
     frequency = np.fft.fftfreq(side)[:, None] ** 2 + np.fft.rfftfreq(side) ** 2
-    shade = np.fft.irfft2(np.fft.rfft2(shade) * np.exp(-2 * (np.pi * 2.5) ** 2 * frequency))
-    image = np.roll(_concrete(), random.integers(side, size=2), (0, 1)) * (1 - shade)
+    shadows = np.fft.irfft2(np.fft.rfft2(shade) * np.exp(-2 * (np.pi * 2.5) ** 2 * frequency))
+    image = np.roll(_concrete(), random.integers(side, size=2), (0, 1)) * (1 - shadows)
     image[side // 10 :: side // 5] *= 0.86
     image[:, side // 8 :: side // 4] *= 0.86
     tints = ((0.68, 0.68, 0.67), (0.7, 0.68, 0.63), (0.62, 0.65, 0.68))

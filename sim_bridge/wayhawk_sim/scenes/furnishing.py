@@ -121,7 +121,8 @@ def _moved(bodies: list[Body], x: float, y: float, turn: float = 0.0) -> list[Bo
 
 def _row(group: list[Stand], random: np.random.Generator) -> tuple[list[Body], float, float]:
     """Side by side along y with their backs at x = 0; and the row's width and depth."""
-    bodies, width, depth = [], 0.0, 0.0
+    bodies: list[Body] = []
+    width = depth = 0.0
     for stand in group:
         parked = KINDS[stand[0].kind].parked
         slack = 0.12 if parked or _area(stand) > 1 else 0.5

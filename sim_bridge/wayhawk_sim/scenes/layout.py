@@ -26,7 +26,7 @@ _WALL_COLORS = ((0.92, 0.9, 0.84), (0.8, 0.86, 0.9), (0.84, 0.88, 0.8))
 
 
 def pick(random: np.random.Generator, choices: Sequence[T]) -> T:
-    return choices[random.integers(len(choices))]
+    return choices[int(random.integers(len(choices)))]
 
 
 def side_room(plan: FloorPlan, height: float, random: np.random.Generator) -> Body:

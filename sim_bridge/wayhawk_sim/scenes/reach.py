@@ -44,7 +44,7 @@ def _flood(free: NDArray[np.bool_], start: int) -> NDArray[np.bool_]:
     runs = [np.cumsum(~free).reshape(free.shape), np.cumsum(~free.T).reshape(free.T.shape).T]
     reached, count = np.zeros_like(free), 0
     reached.flat[start] = True
-    while count < (count := np.count_nonzero(reached)):
+    while count < (count := int(reached.sum())):
         for run in runs:
             reached = free & (np.bincount(run[reached], minlength=free.size + 1) > 0)[run]
     return reached

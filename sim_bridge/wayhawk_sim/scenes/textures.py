@@ -39,9 +39,8 @@ def texture(name: str, image: Floats, span: float | None = None) -> Texture:
 def mottle(seed: int, side: int, *layers: tuple[float, float]) -> Floats:
     """The sum of tiling noise layers, each a blur in pixels and a strength."""
     random = np.random.default_rng(seed)
-    return np.sum(
-        [strength * smooth_noise(random, side, side, blur) for blur, strength in layers], axis=0, dtype=float
-    )
+    fields = [strength * smooth_noise(random, side, side, blur) for blur, strength in layers]
+    return np.asarray(np.sum(fields, axis=0, dtype=float))
 
 
 def _draw(image: Floats, stroke: Stroke, width: float, color: Rgb = _INK) -> None:
