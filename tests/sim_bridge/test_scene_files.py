@@ -101,7 +101,8 @@ def test_the_survey_is_conservative_and_tight(simulator, tmp_path, shape):
     text = f"""<mujoco><asset><mesh name="wedge" vertex="0 0 0  .7 0 0  0 .5 0  .1 .1 .6"/></asset>
     <worldbody>
     <body name="thing" pos="0.03 0.01 1" euler="20 35 50"><geom type="{shape}" {geom}/></body>
-    <body mocap="true" pos="9 9 9"><geom type="box" size=".0499 .0499 .0499" contype="0" conaffinity="0"/></body>
+    <body mocap="true" pos="9 9 9">
+    <geom type="box" size=".0499 .0499 .0499" contype="0" conaffinity="0"/></body>
     </worldbody></mujoco>"""
     simulator.reset(Episode(save(tmp_path, text), (5, 5, 5), 0.0))
     survey, model = simulator.survey(), mujoco.MjModel.from_xml_string(text)
