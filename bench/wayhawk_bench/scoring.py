@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from wayhawk.policy import STILL_METRES
 from wayhawk.wire.messages import Floats
 from wayhawk_bench.ground import Ground, distances_to
 from wayhawk_bench.results import Flight, Measures, Trial
@@ -31,7 +32,7 @@ def measure(flight: Flight, ground: Ground) -> Measures:
         centre, step1_error = _nearest(ground.centres(task.targets[0]), destination)
         declared, true = destination - task.position, centre - task.position
         lengths = np.linalg.norm([declared, true], axis=1)
-        if lengths.min() >= MIN_LENGTH:
+        if lengths.min() >= STILL_METRES:
             cosine = float(declared @ true / lengths.prod())
     return Measures(
         success=failure is None,

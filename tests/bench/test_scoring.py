@@ -26,6 +26,11 @@ def test_measures_of_a_good_flight():
     assert trial.step1_error_m == pytest.approx(math.sqrt(2), abs=1e-4)
 
 
+def test_staying_put_has_no_direction():
+    trial = scored(task(["crate_1"]), 4.0, first_destination=(0.03, 0.0, 1.5))
+    assert (trial.direction_cosine, trial.error_m) == (None, pytest.approx(math.sqrt(17), abs=1e-4))
+
+
 @pytest.mark.parametrize(("x", "success"), [(2.26, True), (2.24, False)])
 def test_the_hull_must_be_within_a_metre(x, success):
     assert scored(task(["crate_1"]), (x, 0, 0.8)).success is success
