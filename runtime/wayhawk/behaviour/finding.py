@@ -20,7 +20,8 @@ from wayhawk.wire.messages import Floats, wrap_angle
 GIVE_UP_PLACE_AFTER = 7.0
 HINT_RADIUS = 4.0
 HINT_WEIGHT = 5.0
-CERTAIN = 0.85
+PROMISING, CERTAIN = 0.3, 0.8
+"""Between these fits, an object is worth a detour for a closer look."""
 
 
 class Finder:
@@ -49,9 +50,9 @@ class Finder:
         if best is not None and (plan := self._be_sure_of(best) or self._go_to(best)):
             return plan
         if (
-            plan := self._follow_lead(SUSPECTED)
+            plan := self._follow_lead(PROMISING)
             or self._explore(self._hints())
-            or self._follow_lead(SUSPECTED / 4)
+            or self._follow_lead(SUSPECTED / 2)
         ):
             return plan
         here = self._flight.here
@@ -98,7 +99,7 @@ class Finder:
             points = choosing.reference_points(rank, here.knowledge.objects, self._origin)
             nearer_than = min(math.dist(point[:2], boxes.centre(best.box)[:2]) for point in points)
             interest = Interest([(point, nearer_than - 0.3) for point in points], outside=0.0)
-        return self._follow_lead(SUSPECTED) or self._explore(interest)
+        return self._follow_lead(PROMISING) or self._explore(interest)
 
     def _go_to(self, target: Remembered) -> Plan | None:
         if not target.examined and (plan := self._examine(target)):

@@ -15,7 +15,6 @@ EXTRA_OF_MODULE = {
     "torch": "export",
     "transformers": "export",
     "onnx": "export",
-    "onnxscript": "export",
     "PIL": "export",
     "huggingface_hub": "export",
     "pyrealsense2": "realsense",

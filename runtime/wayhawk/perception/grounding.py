@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from wayhawk import boxes
-from wayhawk.wire.messages import Camera, Depth, Floats, Pose
+from wayhawk.perception.colors import color_shares
+from wayhawk.wire.messages import Camera, Depth, Floats, Frame, Pose
 
 SAMPLES = 42
 RING = 0.2
@@ -13,6 +14,8 @@ RING = 0.2
 HIGHEST_FLOOR = 0.6
 """The ground is at zero, give or take the drift of the pose."""
 LEAST_SAMPLES = 12
+THICKNESSES = np.array([0.4, 0.9])
+"""Of the layers tried, as shares of the box's width."""
 BEYOND_RANGE = 1.15
 """What is seen past depth range is placed this many times that range away, until it is seen from nearer."""
 
@@ -31,13 +34,17 @@ class Placement:
     error: float
     ranged: bool
     """False where only the bearing is known."""
+    colors: Floats
 
 
-def ground(depth: Depth, camera: Camera, pose: Pose, pixels: Floats) -> Placement | None:
+def ground(frame: Frame, pose: Pose, pixels: Floats) -> Placement | None:
+    """The object is the layer of depth that fills the box without carrying on outside it."""
+    assert frame.depth is not None and frame.color is not None
+    camera = frame.camera
     left, top, right, bottom = pixels
     columns, rows = np.round(left + _GRID * (right - left)), np.round(top + _GRID * (bottom - top))
     in_image = np.outer((rows >= 0) & (rows < camera.height), (columns >= 0) & (columns < camera.width))
-    ahead = _sample(depth, rows, columns)
+    ahead = _sample(frame.depth, rows, columns)
     far = ahead > camera.max_depth
     valid = in_image & (ahead > 0)
     ahead = np.where(far, BEYOND_RANGE * camera.max_depth, np.where(valid, ahead, 1.0))
@@ -54,20 +61,20 @@ def ground(depth: Depth, camera: Camera, pose: Pose, pixels: Floats) -> Placemen
     if (solid & _INSIDE).sum() < LEAST_SAMPLES:
         return None
 
-    fronts = np.quantile(ahead[solid & _INSIDE], np.linspace(0.02, 0.9, 12))[:, None, None]
-    thickness = (
-        np.clip(0.8 * fronts * (right - left) / camera.fx, 0.3, 2.0) + 2 * camera.depth_noise * fronts**2
-    )
-    layers = solid & (ahead >= fronts) & (ahead <= fronts + thickness)
+    fronts = np.quantile(ahead[solid & _INSIDE], np.linspace(0.02, 0.9, 10))[:, None, None]
+    side = np.clip(fronts * (right - left) / camera.fx, 0.35, 2.5)
+    backs = fronts + 2 * camera.depth_noise * fronts**2 + side * THICKNESSES[:, None, None, None]
+    layers = (solid & (ahead >= fronts) & (ahead <= backs)).reshape(-1, SAMPLES, SAMPLES)
     filling = (layers * _WEIGHTS).sum(axis=(1, 2)) / _WEIGHTS.sum()
     spilling = (layers & _SURROUND).sum(axis=(1, 2)) / max((_SURROUND & in_image).sum(), 1)
-    own = layers[(filling - 0.9 * spilling).argmax()] & _INSIDE
+    own = layers[(filling - spilling).argmax()] & _INSIDE
 
     distance = float(np.median(ahead[own]))
     ranged = distance <= camera.max_depth
     error = 0.02 * distance + camera.depth_noise * distance**2 if ranged else 0.3 * distance
     box = np.quantile(points[own], [0.04, 0.96], axis=0)
-    return Placement(box, float(np.linalg.norm(boxes.centre(box) - eye)), error, ranged)
+    colors = color_shares(_sample(frame.color, rows, columns)[own])
+    return Placement(box, float(np.linalg.norm(boxes.centre(box) - eye)), error, ranged, colors)
 
 
 def project(box: Floats, camera: Camera, pose: Pose) -> tuple[Floats, Floats] | None:
@@ -91,12 +98,9 @@ def depths_within(depth: Depth, pixels: Floats) -> Floats:
     return np.asarray(sampled[~np.isnan(sampled)])
 
 
-def _sample(depth: Depth, rows: Floats, columns: Floats) -> Floats:
-    indices = (
-        np.clip(axis, 0, count - 1).astype(int)
-        for axis, count in zip((rows, columns), depth.shape, strict=True)
-    )
-    return depth[np.ix_(*indices)].astype(np.float64)
+def _sample(image: np.ndarray, rows: Floats, columns: Floats) -> np.ndarray:
+    height, width = image.shape[:2]
+    return image[np.ix_(np.clip(rows, 0, height - 1).astype(int), np.clip(columns, 0, width - 1).astype(int))]
 
 
 def _is_floor(heights: Floats, noise: Floats, valid: np.ndarray) -> np.ndarray:

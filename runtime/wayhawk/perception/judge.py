@@ -1,20 +1,27 @@
 """Judges a crop against rival descriptions, since no one threshold on a score works for every noun."""
 
+import math
 import re
 
 import numpy as np
 from scipy.special import expit, logsumexp
 
 from wayhawk.mission import COLORS, MATERIALS
+from wayhawk.perception.colors import color_evidence
 from wayhawk.perception.looks import Look
 from wayhawk.wire.messages import Floats
 from wayhawk_models.vision import Array, Selector
 
 SAME_MEANING = 0.93
 """The text cosine above which a rival is taken for another name of the goal."""
-BENEFIT_OF_DOUBT = 1.0
+BENEFIT_OF_DOUBT = 0.3
 """Logits. Among hundreds of rivals, some near-synonym often edges out the right name."""
-MOST_EVIDENCE = 6.0
+MOST_EVIDENCE = 5.0
+WEAK_SCORE, USUAL_SCORE = 0.03, 0.12
+PIXELS_SHARE = 0.65
+"""Of the verdict on colour; the rest is the selector's."""
+WORN = ("safety vest", "hard hat", "jacket", "shirt", "hat", "gloves", "life jacket", "face mask", "child")
+"""The selector often names a person by these, so they count as a person and not against one."""
 
 
 class Judge:
@@ -32,13 +39,18 @@ class Judge:
             for contests in self._contests
         ]
 
-    def fits(self, views: list[tuple[list[Floats], float]]) -> dict[Look, float]:
-        """Pools the evidence of weighted views. A look fits as well as its weakest word does."""
-        weights = [weight for _, weight in views]
-        return {
-            look: float(expit(np.average([view[index] for view, _ in views], axis=0, weights=weights).min()))
-            for index, look in enumerate(self.looks)
-        }
+    def fits(
+        self, views: list[tuple[list[Floats], float]], scores: dict[str, float], colors: Floats | None = None
+    ) -> dict[Look, float]:
+        """Pools weighted views with the detector's scores. A look fits as well as its weakest word does."""
+        weights, fits = [weight for _, weight in views], {}
+        for index, look in enumerate(self.looks):
+            odds = np.average([view[index] for view, _ in views], axis=0, weights=weights)
+            odds[0] += np.clip(0.5 * math.log(scores.get(look.noun, WEAK_SCORE) / USUAL_SCORE), -0.7, 0.6)
+            if look.color is not None and colors is not None:
+                odds[1] += PIXELS_SHARE * (color_evidence(colors, look.color) - odds[1])
+            fits[look] = float(expit(odds.min()))
+        return fits
 
     def _margin(self, embedding: Array, names: Array, rivals: Array) -> float:
         best, others = self._scale * (names @ embedding).max(), self._scale * (rivals @ embedding)
@@ -69,6 +81,8 @@ def _kind_contest(selector: Selector, noun: str) -> tuple[Array, Array]:
     synonyms = concepts([name == head for name in names])
     # An office chair is a chair, but a chair may be no office chair: the wider word counts for neither side.
     agreeing = synonyms | concepts([name.endswith(head) for name in names])
+    if (synonyms & concepts([name == "person" for name in vocabulary.names])).any():
+        agreeing |= concepts([name in WORN for name in vocabulary.names])
     wider = [head.endswith(name) if synonyms.any() else name in words for name in names]
     neutral = concepts(wider) | concepts(vocabulary.embeddings @ own[0] >= SAME_MEANING)
     return np.vstack([own, vocabulary.embeddings[agreeing]]), vocabulary.embeddings[~(agreeing | neutral)]

@@ -6,13 +6,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wayhawk import boxes
+from wayhawk.mission import COLORS
 from wayhawk.perception.looks import PERSON, Look
 from wayhawk.status import KnownObject
 from wayhawk.wire.messages import Floats
 
 ACCEPTED = 0.5
 SUSPECTED = 0.2
-UNJUDGED_PERSON_SCORE = 0.1
+POSSIBLE_PERSON_SCORE, SURE_PERSON_SCORE = 0.12, 0.35
+"""The first counts until the selector has been asked, and the second whatever it says."""
+LEAST_COLOR_SHARE = 0.08
 
 
 def close_range(box: Floats) -> float:
@@ -24,12 +27,14 @@ def close_range(box: Floats) -> float:
 class Remembered:
     id: int
     box: Floats
+    colors: Floats
+    """The share of its pixels that each of COLORS has."""
     scores: dict[str, float] = field(default_factory=dict)
     """The detector's best score for each noun."""
     fits: dict[Look, float] = field(default_factory=dict)
     """From 0 to 1; empty until the selector has been asked."""
     examined: bool = False
-    """Judged from close range."""
+    """Judged from close range, and seen twice in the same place."""
     waiting: bool = False
     """A better view awaits the selector."""
     seen_at: float = -np.inf
@@ -45,9 +50,14 @@ class Remembered:
 
     @property
     def may_be_person(self) -> bool:
-        if self.waiting and self.scores.get(PERSON.noun, 0.0) >= UNJUDGED_PERSON_SCORE and not self.fits:
-            return True
-        return self.fit(PERSON) >= SUSPECTED
+        enough = SURE_PERSON_SCORE if self.fits else POSSIBLE_PERSON_SCORE
+        return self.scores.get(PERSON.noun, 0.0) >= enough or self.fit(PERSON) >= SUSPECTED
+
+    def urgency(self, look: Look) -> float:
+        """How much the selector's verdict matters; zero for what is plainly not the thing."""
+        if look.color is not None and self.colors[COLORS.index(look.color)] < LEAST_COLOR_SHARE:
+            return 0.0
+        return self.scores.get(look.noun, 0.0) + (self.fit(look) >= SUSPECTED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +78,7 @@ class Knowledge:
         return cls(objects, looked_at, tuple(summary))
 
     def next_to_judge(self, looks: Collection[Look]) -> Remembered | None:
-        def urgency(thing: Remembered) -> float:
-            return max(thing.scores.get(look.noun, 0.0) + thing.fit(look) // SUSPECTED for look in looks)
-
-        waiting = [thing for thing in self.objects if thing.waiting and urgency(thing) > 0]
-        return max(waiting, key=urgency, default=None)
+        urgencies = {known: max(map(known.urgency, looks)) for known in self.objects if known.waiting}
+        return max(
+            (known for known in urgencies if urgencies[known]), key=urgencies.__getitem__, default=None
+        )

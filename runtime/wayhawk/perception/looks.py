@@ -26,7 +26,6 @@ PERSON = Look("person")
 def looks_in(things: Iterable[Thing]) -> Iterator[Look]:
     for thing in things:
         yield Look.of(thing)
-        yield Look(thing.noun)
         yield from looks_in(thing.excluding)
         yield from looks_in(anchors_of(thing))
 

@@ -65,6 +65,7 @@ class Track:
     mark: tuple[float, Floats]
     """An earlier time and middle, against which a person's velocity is measured."""
     weight: float = 0.0
+    sightings: int = 0
     crop: Crop | None = None
     views: list[tuple[Array, float]] = field(default_factory=list)
     """Embeddings and their detail, kept so that a later goal needs no second look."""
@@ -87,16 +88,23 @@ class Track:
         self.middle = self.middle + share * (sighting.middle - self.middle)
         self.error += share * (placement.error - self.error)
         self.ranged |= placement.ranged
+        self.sightings += 1
         known = self.known
         scores = known.scores | {
             noun: max(score, known.scores.get(noun, 0)) for noun, score in sighting.scores.items()
         }
         box = known.box + share * (placement.box - known.box)
         self.known = replace(
-            known, box=box, scores=scores, seen_at=now, velocity=self._velocity(sighting, now)
+            known,
+            box=box,
+            colors=known.colors + share * (placement.colors - known.colors),
+            scores=scores,
+            seen_at=now,
+            velocity=self._velocity(sighting, now),
         )
 
-        close = placement.ranged and placement.range <= close_range(self.known.box)
+        # One sighting may have been placed on whatever stood in front of the object.
+        close = self.sightings > 1 and placement.ranged and placement.range <= close_range(self.known.box)
         if self._wants(sighting.detail, close):
             self.crop = Crop(*_cut_out(image, sighting.pixels), sighting.detail, close)
             self.known = replace(self.known, waiting=True)
@@ -110,8 +118,8 @@ class Track:
 
     def reconsider(self, judge: Judge) -> None:
         if self.views:
-            fits = judge.fits([(judge.evidence(embedding), detail**2) for embedding, detail in self.views])
-            self.known = replace(self.known, fits=fits)
+            views = [(judge.evidence(embedding), detail**2) for embedding, detail in self.views]
+            self.known = replace(self.known, fits=judge.fits(views, self.known.scores, self.known.colors))
 
     def _velocity(self, sighting: Sighting, now: float) -> Floats | None:
         then, middle = self.mark
@@ -128,7 +136,7 @@ class Track:
         if not self.views:
             return True
         best_fit = max(self.known.fits.values())
-        if close and not self.known.examined and best_fit >= SUSPECTED / 4:
+        if close and not self.known.examined and best_fit >= SUSPECTED / 2:
             return True
         return detail > max(detail for _, detail in self.views) * (
             BETTER if best_fit > HOPELESS else BETTER**2
@@ -171,7 +179,7 @@ class ObjectMemory:
 
     def _begin(self, sighting: Sighting, now: float) -> Track:
         placement = sighting.placement
-        known = Remembered(next(self._ids), placement.box)
+        known = Remembered(next(self._ids), placement.box, placement.colors)
         self.tracks[known.id] = Track(
             known, sighting.middle, placement.error, placement.ranged, (now, sighting.middle)
         )

@@ -35,7 +35,7 @@ class Perceiver:
 
     def look_for(self, looks: tuple[Look, ...]) -> Knowledge:
         self._proposer = Proposer(self._vision.detector, looks)
-        self._judge = Judge(self._vision.selector, looks)
+        self._judge = Judge(self._vision.selector, (*looks, *(Look(look.noun) for look in looks)))
         for track in self._memory.tracks.values():
             track.reconsider(self._judge)
         return self._knowledge()
@@ -81,7 +81,7 @@ class Perceiver:
             if frame.time - known.seen_at > WALKER_MEMORY:
                 self._memory.forget(track)
             return
-        if max(known.fits.values(), default=0.0) < SUSPECTED / 4 and not known.may_be_person:
+        if max(known.fits.values(), default=0.0) < SUSPECTED / 2 and not known.may_be_person:
             return
         if (projected := project(known.box, camera, pose)) is None:
             return
@@ -104,9 +104,8 @@ class Perceiver:
 
 
 def _sight(frame: Frame, pose: Pose, pixels: Floats, scores: dict[str, float]) -> Sighting | None:
-    assert frame.depth is not None
     camera = frame.camera
-    if (placement := ground(frame.depth, camera, pose, pixels)) is None:
+    if (placement := ground(frame, pose, pixels)) is None:
         return None
     to_edges = np.concatenate([pixels[:2], (camera.width, camera.height) - pixels[2:]])
     return Sighting(pixels, scores, placement, pose.position, bool(to_edges.min() < EDGE_PIXELS))

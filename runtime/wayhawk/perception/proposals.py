@@ -8,8 +8,8 @@ from wayhawk.perception.looks import PERSON, Look
 from wayhawk.wire.messages import Color, Floats
 from wayhawk_models.vision import Detector
 
-LEAST_SCORE = 0.02
-LEAST_PERSON_SCORE = 0.04
+LEAST_SCORE = 0.025
+LEAST_PERSON_SCORE = 0.06
 PER_NOUN = 5
 LEAST_PIXELS = 10
 SAME_OVERLAP = 0.5
