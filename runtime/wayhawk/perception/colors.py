@@ -1,4 +1,4 @@
-"""Names the colour of an object's own pixels. A square crop shows the selector its neighbours' colours too."""
+"""Names the colour of an object's own pixels, as a square crop shows its neighbours' colours too."""
 
 import cv2
 import numpy as np

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+
+from wayhawk import boxes
+from wayhawk.keep_out import KeepOut
+from wayhawk.mission import COLORS, KeepAway, Thing
+from wayhawk.perception.colors import color_shares
+from wayhawk.perception.grounding import Placement, ground
+from wayhawk.perception.judge import Judge
+from wayhawk.perception.knowledge import Knowledge, Remembered
+from wayhawk.perception.looks import PERSON, Look
+from wayhawk.perception.memory import MOST_OBJECTS, ObjectMemory, Sighting
+from wayhawk.settings import Settings
+from wayhawk.wire.messages import Camera, Frame, Pose, yaw_quaternion
+from wayhawk_models.vision import Vocabulary
+
+POSE = Pose(0.0, np.array([0.0, 0.0, 1.5]), yaw_quaternion(0.0))
+BOX = np.array([280.0, 140.0, 360.0, 340.0])
+IMAGE = np.full((480, 640, 3), 128, np.uint8)
+NO_COLOR = np.zeros(len(COLORS))
+
+
+def placed(depth):
+    return ground(Frame(0.0, Camera(), IMAGE, depth.astype(np.float32)), POSE, BOX)
+
+
+def test_a_ladder_is_placed_on_its_rails_and_not_on_the_wall_between_them():
+    depth = np.full((480, 640), 7.0)
+    depth[140:340, 280:288] = depth[140:340, 352:360] = 4.0
+    depth[150:340:40, 280:360] = 4.0
+    assert boxes.centre(placed(depth).box)[0] == pytest.approx(4.0)
+
+
+def test_a_beam_across_an_object_is_not_taken_for_it():
+    depth = np.full((480, 640), 9.0)
+    depth[140:340, 280:360] = 5.0
+    depth[210:270, :] = 2.0
+    assert boxes.centre(placed(depth).box)[0] == pytest.approx(5.0)
+
+
+def test_beyond_range_keeps_a_bearing_and_a_hole_keeps_nothing():
+    far = placed(np.full((480, 640), np.inf))
+    assert not far.ranged and far.range > 10 and abs(boxes.centre(far.box)[1]) < 0.1
+    assert placed(np.full((480, 640), np.nan)) is None
+
+
+@pytest.mark.parametrize(
+    ("rgb", "name"),
+    [
+        ((110, 10, 15), "red"),
+        ((240, 130, 20), "orange"),
+        ((150, 110, 70), "brown"),
+        ((230, 200, 30), "yellow"),
+        ((20, 110, 50), "green"),
+        ((30, 70, 190), "blue"),
+        ((20, 20, 24), "black"),
+        ((120, 124, 128), "grey"),
+        ((225, 225, 220), "white"),
+    ],
+)
+def test_colours_have_their_everyday_names(rgb, name):
+    assert COLORS[color_shares(np.array([rgb], np.uint8)).argmax()] == name
+
+
+def sighting(x, y, noun="barrel"):
+    box = np.array([[x - 0.3, y - 0.3, 0.0], [x + 0.3, y + 0.3, 0.9]])
+    return Sighting(BOX, {noun: 0.5}, Placement(box, 4.0, 0.1, True, NO_COLOR), POSE.position, False)
+
+
+def test_neighbours_stay_apart_and_each_is_remembered_once():
+    memory = ObjectMemory()
+    first = memory.add([sighting(4, 0), sighting(4, 0.8)], IMAGE, 0.0)
+    second = memory.add([sighting(4.1, 0.75), sighting(3.9, 0.1)], IMAGE, 1.0)
+    assert second == first[::-1] and len(memory.tracks) == 2
+
+
+def test_memory_is_bounded():
+    memory = ObjectMemory()
+    for index in range(MOST_OBJECTS + 20):
+        memory.add([sighting(5.0 * index, 0)], IMAGE, index)
+    assert len(memory.tracks) == MOST_OBJECTS
+
+
+def test_a_walker_keeps_the_way_ahead_and_a_bystander_only_a_circle():
+    memory = ObjectMemory()
+    for time in (0.0, 0.4, 0.8):
+        tracks = memory.add([sighting(5, 1.2 * time, "person"), sighting(5, -6, "person")], IMAGE, time)
+    walker, bystander = (KeepOut.around(Knowledge((track.known,), 0.8), (), Settings()) for track in tracks)
+    assert walker.watching and walker.zones[:, 1].max() > 3.5
+    assert not bystander.watching and np.allclose(bystander.zones, [[5, -6, 2.45]])
+
+
+def test_a_rule_keeps_away_from_what_looks_like_its_thing():
+    forklift = Remembered(1, np.array([[4.0, -1, 0], [6, 1, 2]]), NO_COLOR, fits={Look("forklift"): 0.9})
+    rules = (KeepAway(Thing("forklift"), 3.0), KeepAway(Thing("desk")))
+    assert np.allclose(KeepOut.around(Knowledge((forklift,)), rules, Settings()).zones, [[5, 0, 4.25]])
+
+
+class WordSelector:
+    """Each name has an axis of its own, so only the vocabulary's structure can relate two of them."""
+
+    NAMES = ("barrel", "oil drum", "chair", "office chair", "pallet", "pallet jack", "person", "safety vest")
+    vocabulary = Vocabulary(
+        NAMES, np.array([0, 0, 1, 2, 3, 4, 5, 6], np.int32), np.eye(8, 9, dtype=np.float32)
+    )
+    logit_scale = 10.0
+
+    def encode(self, phrases):
+        return np.eye(9, dtype=np.float32)[[self.NAMES.index(p) if p in self.NAMES else 8 for p in phrases]]
+
+
+@pytest.mark.parametrize(
+    ("asked", "shown", "accepted"),
+    [
+        ("barrel", "oil drum", True),
+        ("barrels", "oil drum", True),
+        ("chair", "office chair", True),
+        ("office chair", "chair", False),
+        ("pallet jack", "pallet", False),
+        ("pallet", "pallet jack", False),
+        (PERSON.noun, "safety vest", True),
+        ("safety vest", "person", False),
+    ],
+)
+def test_synonyms_agree_and_look_alikes_compete(asked, shown, accepted):
+    selector = WordSelector()
+    judge = Judge(selector, (Look(asked),))
+    fit = judge.fits([(judge.evidence(selector.encode([shown])[0]), 1.0)], {asked: 0.2})[Look(asked)]
+    assert (fit > 0.5) == accepted
