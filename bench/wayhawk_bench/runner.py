@@ -74,6 +74,11 @@ def _key(setup: Setup, suite: Suite, tasks: Sequence[Task], repeats: int) -> str
     package = re.split("[.:]", setup.policy)[0]
     policy = [setup.folder / f"{package}.py", *sorted((setup.folder / package).rglob("*.py"))]
     files = [*provenance.source_files(), *scenes, *([] if setup.policy in BUILT_IN else policy)]
+    if setup.policy in ("wayhawk", "track_a"):
+        from wayhawk_models.bundle import MANIFEST
+        from wayhawk_models.loading import default_directory
+
+        files += sorted((setup.models or default_directory()).glob(f"*/{MANIFEST}"))
     # A restarted server may have another port.
     lasting = replace(setup, folder=Path(), sim=setup.sim and "server")
     return provenance.fingerprint(files, f"{lasting} {suite.hash} {repeats}")

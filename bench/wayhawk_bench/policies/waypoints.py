@@ -106,6 +106,6 @@ class WaypointPilot(Pilot):
         self._still = self._still + 1 if still else 0
         self._aim = position, seen_from.yaw + turn
         self.outcome = action.stop or ("arrived" if self._still >= STILL_STEPS else None)
-        # A turn on the spot declares no destination.
-        if moves or self.outcome == "arrived":
+        # Neither hovering nor a turn on the spot declares a destination.
+        if moves:
             self.destination = position
