@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 import transformers
 
@@ -69,13 +70,29 @@ class OwlVit:
         hidden = features
         for dense in (box_head.dense0, box_head.dense1):
             hidden = activate(graph, graph.float_linear(hidden, Linear.read(dense)), "gelu")
-        anchors = graph.constant(array(self.model.compute_box_bias(self.rows, self.columns)))
+        resize, move = self._box_corrections()
+        anchors = graph.constant(array(self.model.compute_box_bias(self.rows, self.columns)) + resize)
         offsets = graph.float_linear(hidden, Linear.read(box_head.dense2))
-        graph.output("boxes", graph.op("Sigmoid", graph.op("Add", offsets, anchors)))
+        boxes = graph.op("Add", graph.op("Sigmoid", graph.op("Add", offsets, anchors)), graph.constant(move))
+        graph.output("boxes", graph.op("Clip", boxes, graph.constant(0), graph.constant(1)))
         graph.output("embeddings", graph.unit(graph.float_linear(features, Linear.read(class_head.dense0))))
         graph.output("shift", graph.float_linear(features, Linear.read(class_head.logit_shift)))
         scale = graph.op("Elu", graph.float_linear(features, Linear.read(class_head.logit_scale)))
         graph.output("scale", graph.op("Add", scale, graph.constant(1)))
+
+    def _box_corrections(self) -> tuple[Array, Array]:
+        """Added to a box before its sigmoid and after it. Both are zero on the grid that the model learnt.
+
+        A box is anchored at its patch's far corner, and the head steps back half a patch of the learnt grid;
+        on a coarser one, boxes land low and to the right. They also swell, by about the root of the patch's
+        growth (measured against the true boxes of rendered objects).
+        """
+        config = self.model.config.vision_config
+        grid, learnt = np.array([self.columns, self.rows]), config.image_size // config.patch_size
+        resize, move = np.zeros((2, 4), np.float32)
+        resize[2:] = 0.5 * np.log(grid / learnt)
+        move[:2] = 0.5 / learnt - 0.5 / grid
+        return resize, move
 
     def write_text_tower(self, graph: Graph) -> str:
         text = self.model.owlvit.text_model
@@ -89,8 +106,10 @@ class OwlVit:
             pixels = normalise(image, self.normalisation)
             feature_map = self.model.image_embedder(pixels, interpolate_pos_encoding=True)[0]
             features, head = feature_map.flatten(1, 2), self.model.class_head
+            boxes = self.model.box_predictor(features, feature_map, interpolate_pos_encoding=True)
+            resize, move = map(torch.from_numpy, self._box_corrections())
             outputs = {
-                "boxes": self.model.box_predictor(features, feature_map, interpolate_pos_encoding=True),
+                "boxes": ((boxes.logit() + resize).sigmoid() + move).clamp(0, 1),
                 "embeddings": torch.nn.functional.normalize(self.model.class_predictor(features)[1], dim=-1),
                 "shift": head.logit_shift(features),
                 "scale": head.elu(head.logit_scale(features)) + 1,

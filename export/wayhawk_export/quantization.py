@@ -11,6 +11,8 @@ from wayhawk_models.vision import Array
 
 MIGRATION = 0.5
 """SmoothQuant's alpha: the share of a channel's range that moves from the activation into the weights."""
+OUTLIER_RATIO = 6
+"""How many times the typical channel a hidden channel must reach to count as an outlier."""
 
 T = TypeVar("T")
 
@@ -40,9 +42,25 @@ def quantize_columns(weight: Array) -> tuple[NDArray[np.int8], Array]:
     pair's sum within 128 rules that out for any input (255 * 128 < 2**15), and costs less than the usual cure
     of giving up a whole bit.
     """
-    reach = np.maximum(np.abs(weight).max(axis=0), np.abs(weight[0:-1:2] + weight[1::2]).max(axis=0))
-    step_sizes = np.maximum(reach / 127, 1e-12).astype(np.float32)
+    step_sizes = _step_sizes(weight, 127)
     return np.rint(weight / step_sizes).astype(np.int8), step_sizes
+
+
+def quantize_for_pixels(weight: Array) -> tuple[NDArray[np.int8], Array]:
+    """Likewise for rows that are RGB pixels in turn.
+
+    Each rounding error is carried to the next pixel of its colour, so that the errors cancel over smooth areas.
+    """
+    step_sizes = _step_sizes(weight, 126)  # A carried error can add a whole step to each weight of a pair.
+    running = np.rint(
+        np.cumsum((weight / step_sizes).reshape(-1, 3, weight.shape[1]), axis=0, dtype=np.float64)
+    )
+    return np.diff(running, axis=0, prepend=0).reshape(weight.shape).astype(np.int8), step_sizes
+
+
+def _step_sizes(weight: Array, steps: int) -> Array:
+    reach = np.maximum(np.abs(weight).max(axis=0), np.abs(weight[0:-1:2] + weight[1::2]).max(axis=0))
+    return np.asarray(np.maximum(reach / steps, 1e-12), np.float32)
 
 
 def smooth(layer: Layer, seen: LinearInputs[Channels]) -> Layer:
@@ -59,10 +77,11 @@ def smooth(layer: Layer, seen: LinearInputs[Channels]) -> Layer:
     expand, shift, scale = _absorb(layer.expand, seen.expand)
     mlp_norm = _rescale_norm(layer.mlp_norm, shift, scale)
 
-    # Nothing before the activation can take a shift or a scale, so the scale costs a multiplication.
-    contract, _, scale = _absorb(
-        layer.contract, seen.contract._replace(mean=np.zeros_like(seen.contract.mean))
-    )
+    # Nothing before the activation can take a scale. It costs a pass of its own, so only outliers earn one.
+    contract, hidden_gain = layer.contract, None
+    if seen.contract.high.max() > OUTLIER_RATIO * np.median(seen.contract.high):
+        contract, _, scale = _absorb(contract, seen.contract._replace(mean=np.zeros_like(seen.contract.mean)))
+        hidden_gain = np.reciprocal(scale)
     return replace(
         layer,
         attention_norm=attention_norm,
@@ -71,7 +90,7 @@ def smooth(layer: Layer, seen: LinearInputs[Channels]) -> Layer:
         mlp_norm=mlp_norm,
         expand=expand,
         contract=contract,
-        hidden_gain=np.reciprocal(scale),
+        hidden_gain=hidden_gain,
     )
 
 

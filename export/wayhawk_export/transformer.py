@@ -8,11 +8,12 @@ import numpy as np
 import onnx
 
 from wayhawk_export.graph import FUSED, Graph
-from wayhawk_export.quantization import LinearInputs
+from wayhawk_export.quantization import LinearInputs, quantize_for_pixels
 from wayhawk_export.weights import Layer, Linear, array
 from wayhawk_models.errors import ModelError
 
 QUICK_GELU_SLOPE = 1.702
+MID_GREY = 128
 
 
 def embed_patches(graph: Graph, image: str, size: tuple[int, int], convolution: Any, processor: Any) -> str:
@@ -20,16 +21,32 @@ def embed_patches(graph: Graph, image: str, size: tuple[int, int], convolution: 
     kernel = array(convolution.weight)
     width, _, patch, _ = kernel.shape
     columns, rows = size[0] // patch, size[1] // patch
-    pixels = graph.op("Cast", image, to=onnx.TensorProto.FLOAT)
-    pixels = graph.op("Transpose", graph.reshape(pixels, rows, patch, columns, patch * 3), perm=[0, 2, 1, 3])
-    pixels = graph.reshape(pixels, 1, rows * columns, patch * patch * 3)
-    mean, deviation = (
-        np.tile(colour, patch * patch) * 255 for colour in (processor.image_mean, processor.image_std)
-    )
-    pixels = graph.op("Mul", graph.op("Sub", pixels, graph.constant(mean)), graph.constant(1 / deviation))
+    weight = kernel.transpose(2, 3, 1, 0).reshape(-1, width)
     bias = np.zeros(width, np.float32) if convolution.bias is None else array(convolution.bias)
-    projection = Linear(kernel.transpose(2, 3, 1, 0).reshape(-1, width), bias)
-    return graph.widen(graph.float_linear(graph.narrow(pixels), projection, graph.narrow_type))
+    mean = np.tile(processor.image_mean, patch * patch) * 255
+    deviation = np.tile(processor.image_std, patch * patch) * 255
+
+    def patches(pixels: str) -> str:
+        pixels = graph.op(
+            "Transpose", graph.reshape(pixels, rows, patch, columns, patch * 3), perm=[0, 2, 1, 3]
+        )
+        return graph.reshape(pixels, 1, rows * columns, len(weight))
+
+    if graph.arithmetic == "int8":
+        # Pixels are eight bits already, so the normalisation moves into the weights.
+        steps, step_sizes = quantize_for_pixels((weight / deviation[:, None]).astype(np.float32))
+        operands = (
+            patches(image),
+            graph.constant(steps, np.int8),
+            graph.constant(1),
+            graph.constant(step_sizes),
+        )
+        zero_points = (graph.constant(MID_GREY, np.uint8), graph.constant(np.zeros(width), np.int8))
+        grey_token = graph.constant(bias + ((MID_GREY - mean) / deviation) @ weight)
+        return graph.op("MatMulIntegerToFloat", *operands, *zero_points, grey_token, domain=FUSED)
+    pixels = patches(graph.op("Cast", image, to=onnx.TensorProto.FLOAT))
+    pixels = graph.op("Mul", graph.op("Sub", pixels, graph.constant(mean)), graph.constant(1 / deviation))
+    return graph.widen(graph.float_linear(graph.narrow(pixels), Linear(weight, bias), graph.narrow_type))
 
 
 def encode(

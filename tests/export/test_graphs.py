@@ -4,7 +4,7 @@ import pytest
 
 from wayhawk_export.graph import Graph
 from wayhawk_export.graph_check import check_for_tensorrt
-from wayhawk_export.quantization import Channels, LinearInputs, quantize_columns, smooth
+from wayhawk_export.quantization import Channels, LinearInputs, quantize_columns, quantize_for_pixels, smooth
 from wayhawk_export.transformer import encode
 from wayhawk_export.weights import Layer, Linear, Norm
 from wayhawk_models.backends.onnx_runtime import CPU, session_options
@@ -40,6 +40,14 @@ def test_int8_products_cannot_saturate():
     np.testing.assert_allclose(total, WIDTH, rtol=0.01)
 
 
+def test_rounding_errors_cancel_over_a_patch_of_one_colour():
+    weight = np.random.default_rng(0).normal(size=(3072, 200)).astype(np.float32)
+    steps, step_sizes = quantize_for_pixels(weight)
+    assert np.abs(steps[::2].astype(int) + steps[1::2]).max() * 255 < 2**15
+    by_colour = (steps - weight / step_sizes).reshape(-1, 3, 200).sum(axis=0)
+    assert np.abs(by_colour).max() <= 0.51
+
+
 def test_smoothing_leaves_the_function_as_it_was():
     random = np.random.default_rng(0)
 
@@ -48,7 +56,7 @@ def test_smoothing_leaves_the_function_as_it_was():
 
     def channels(count):
         return Channels(
-            -random.uniform(1, 30, count), random.normal(size=count), random.uniform(1, 30, count)
+            -random.uniform(1, 30, count), random.normal(size=count), random.lognormal(1, 2, count)
         )
 
     attention = (NORM, linear(WIDTH, 3 * WIDTH), linear(WIDTH, WIDTH))
@@ -59,6 +67,7 @@ def test_smoothing_leaves_the_function_as_it_was():
         run(model_of("fp32", lambda graph, each=each: encode(graph, "x", [each], 5)[0]), x)
         for each in (layer, smoothed)
     )
+    assert smoothed.hidden_gain is not None
     assert not np.allclose(layer.expand.weight, smoothed.expand.weight)
     np.testing.assert_allclose(after, before, atol=1e-4)
 

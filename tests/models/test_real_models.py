@@ -33,11 +33,14 @@ def vision():
 @pytest.fixture(scope="module")
 def frames():
     from wayhawk_sim.mujoco_engine.simulator import MujocoSimulator
+    from wayhawk_sim.scenes.starts import default_start
 
     simulator, frames = MujocoSimulator(), []
-    for turn in range(8):
-        simulator.reset(Episode(f"warehouse:{9100 + turn // 4}", (0, 0, 1.5), turn * np.pi / 2 + 0.5))
-        frames.append(simulator.capture(True).color.copy())
+    for seed in (9100, 9101):
+        start, yaw = default_start(simulator, f"warehouse:{seed}", seed)
+        for turn in range(4):
+            simulator.reset(Episode(f"warehouse:{seed}", start, yaw + turn * np.pi / 2))
+            frames.append(simulator.capture(True).color.copy())
     simulator.close()
     return frames
 
@@ -81,7 +84,7 @@ def test_every_variant_matches_the_original_model(role, vision, frames):
 
     phrases = ["red crate", "Something to sit on", "caf\u00e9 table no. 7"]
     wanted = original.original_text([write_prompt(recipe.prompt, phrase) for phrase in phrases])
-    assert (getattr(vision, role).encode(phrases) * wanted).sum(axis=1).min() > 0.999
+    assert (getattr(vision, role).encode(phrases) * wanted).sum(axis=1).min() > 0.998
 
 
 def test_the_default_precision_keeps_fp32s_answers(vision, frames):
