@@ -49,7 +49,7 @@ def quantize_columns(weight: Array) -> tuple[NDArray[np.int8], Array]:
 def quantize_for_pixels(weight: Array) -> tuple[NDArray[np.int8], Array]:
     """Likewise for rows that are RGB pixels in turn.
 
-    Each rounding error is carried to the next pixel of its colour, so that the errors cancel over smooth areas.
+    Each rounding error is carried to the next pixel of its colour, so errors cancel over smooth areas.
     """
     step_sizes = _step_sizes(weight, 126)  # A carried error can add a whole step to each weight of a pair.
     running = np.rint(
