@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -71,7 +73,19 @@ def test_neighbours_stay_apart_and_each_is_remembered_once():
     memory = ObjectMemory()
     first = memory.add([sighting(4, 0), sighting(4, 0.8)], IMAGE, 0.0)
     second = memory.add([sighting(4.1, 0.75), sighting(3.9, 0.1)], IMAGE, 1.0)
-    assert second == first[::-1] and len(memory.tracks) == 2
+    assert len(memory.tracks) == 2
+    assert {round(s.middle[1]): track for s, track in first} == {
+        round(s.middle[1]): track for s, track in second
+    }
+
+
+def test_a_part_of_an_object_neither_doubles_nor_shrinks_it():
+    memory, whole = ObjectMemory(), sighting(4, 0)
+    lid = replace(whole.placement, box=np.array([[3.7, -0.1, 0.8], [3.9, 0.1, 0.9]]))
+    part = replace(whole, placement=lid, scores={"barrel": 0.05})
+    memory.add([part, whole], IMAGE, 0.0)
+    ((_, track),) = memory.add([part], IMAGE, 1.0)
+    assert len(memory.tracks) == 1 and np.allclose(track.known.box, whole.placement.box, atol=0.05)
 
 
 def test_memory_is_bounded():
@@ -84,7 +98,8 @@ def test_memory_is_bounded():
 def test_a_walker_keeps_the_way_ahead_and_a_bystander_only_a_circle():
     memory = ObjectMemory()
     for time in (0.0, 0.4, 0.8):
-        tracks = memory.add([sighting(5, 1.2 * time, "person"), sighting(5, -6, "person")], IMAGE, time)
+        memory.add([sighting(5, 1.2 * time, "person"), sighting(5, -6, "person")], IMAGE, time)
+    tracks = memory.tracks.values()
     walker, bystander = (KeepOut.around(Knowledge((track.known,), 0.8), (), Settings()) for track in tracks)
     assert walker.watching and walker.zones[:, 1].max() > 3.5
     assert not bystander.watching and np.allclose(bystander.zones, [[5, -6, 2.45]])

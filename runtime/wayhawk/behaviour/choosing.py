@@ -12,16 +12,20 @@ from wayhawk.perception.knowledge import ACCEPTED, Remembered
 from wayhawk.perception.looks import Look
 from wayhawk.wire.messages import Floats, Pose
 
-NEAR = 1.8
+FORBIDDEN = 0.3
+NEAR = 2.6
+"""Between the surfaces that were seen, which fall short of the objects themselves."""
 RELATED = 6.0
 """Farther apart than this, one thing is not said to be left of, right of, behind or in front of another."""
 
 
-def matches(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[Remembered]:
+def matches(
+    thing: Thing, objects: Sequence[Remembered], origin: Pose, least: float = ACCEPTED
+) -> list[Remembered]:
     """Every object that fits all but the rank, the most convincing first."""
-    excluded = [wrong for rule in thing.excluding for wrong in picks(rule, objects, origin)]
+    excluded = [wrong for rule in thing.excluding for wrong in suspects(rule, objects, origin)]
     strains = {}
-    for candidate in distinct(Look.of(thing), objects):
+    for candidate in distinct(Look.of(thing), objects, least):
         if not any(same_place(candidate.box, wrong.box) for wrong in excluded):
             strains[candidate] = sum(_strain(candidate, rule, objects, origin) for rule in thing.relations)
     return sorted(
@@ -31,6 +35,11 @@ def matches(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[R
 
 def picks(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[Remembered]:
     return ranked(matches(thing, objects, origin), thing.rank, objects, origin)
+
+
+def suspects(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[Remembered]:
+    """What a prohibition covers: doubt counts against going there."""
+    return picks(thing, objects, origin) if thing.rank else matches(thing, objects, origin, FORBIDDEN)
 
 
 def ranked(
@@ -63,11 +72,12 @@ def reference_points(rank: Rank, objects: Sequence[Remembered], origin: Pose) ->
     return [boxes.centre(anchor.box) for anchor in picks(rank.anchor, objects, origin)]
 
 
-def distinct(look: Look, objects: Sequence[Remembered]) -> list[Remembered]:
+def distinct(look: Look, objects: Sequence[Remembered], least: float = ACCEPTED) -> list[Remembered]:
     """The objects that have a look, counting once what was remembered twice."""
     kept: list[Remembered] = []
-    accepted = (candidate for candidate in objects if candidate.fit(look) >= ACCEPTED)
-    for candidate in sorted(accepted, key=lambda candidate: (not candidate.examined, -candidate.fit(look))):
+    accepted = (candidate for candidate in objects if candidate.fit(look) >= least)
+    # The detector scores a whole object above its parts.
+    for candidate in sorted(accepted, key=lambda found: -found.fit(look) * found.scores.get(look.noun, 0.05)):
         if not any(same_place(candidate.box, other.box) for other in kept):
             kept.append(candidate)
     return kept

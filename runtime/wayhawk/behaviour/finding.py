@@ -65,7 +65,7 @@ class Finder:
     def _candidates(self) -> list[Remembered]:
         flight, objects = self._flight, self._flight.here.knowledge.objects
         barred = [
-            o.box for thing in flight.mission.never for o in choosing.picks(thing, objects, self._origin)
+            o.box for thing in flight.mission.never for o in choosing.suspects(thing, objects, self._origin)
         ]
         if self._thing.other:
             barred += flight.visited
@@ -90,12 +90,15 @@ class Finder:
         return (distance + 3) / candidate.fit(look) * (0.6 if candidate.id == self._chosen else 1.0)
 
     def _be_sure_of(self, best: Remembered) -> Plan | None:
-        """A rank is about the place, so the search goes on wherever something could outrank the best."""
-        here, rank = self._flight.here, self._thing.rank
-        if rank is None or here.now - self._origin.time > here.settings.patience:
+        """The search goes on wherever something could outrank the best, or rule it out."""
+        here, thing, rank = self._flight.here, self._thing, self._thing.rank
+        denied = any(rule.negated for rule in thing.relations) or any(map(anchors_of, thing.excluding))
+        if not (rank or denied) or here.now - self._origin.time > here.settings.patience:
             return None
         interest = Interest([])
-        if rank.measure == "distance" and not rank.greatest:
+        if rank is None:
+            interest = Interest([(boxes.centre(best.box), choosing.NEAR)], inside=HINT_WEIGHT, outside=0.0)
+        elif rank.measure == "distance" and not rank.greatest:
             points = choosing.reference_points(rank, here.knowledge.objects, self._origin)
             nearer_than = min(math.dist(point[:2], boxes.centre(best.box)[:2]) for point in points)
             interest = Interest([(point, nearer_than - 0.3) for point in points], outside=0.0)

@@ -68,7 +68,7 @@ def nearest_to(here: Situation, point: Floats, within: float, kept: Floats | Non
 def _reachable(here: Situation, box: Floats) -> tuple[Floats, Floats]:
     cells = here.terrain.cells_within(box)
     where = tuple(cells.T)
-    costs = here.routes.costs[where] + 2.0 * here.terrain.unknown[where]
+    costs = here.routes.costs[where].astype(np.float64) + 2.0 * here.terrain.unknown[where]
     return here.terrain.centre(cells[np.isfinite(costs)]), costs[np.isfinite(costs)]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from wayhawk.mission import COLORS
 from wayhawk.wire.messages import Color, Floats
 
-VIVID_WEIGHT = 2.0
+VIVID_WEIGHT = 1.7
 """People call a red trolley red, however much of it is black wheels."""
 
 _NEIGHBOURS = [("orange", "brown"), ("grey", "white"), ("grey", "black"), ("red", "pink"), ("blue", "purple")]

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -21,8 +22,10 @@ BETTER = 1.4
 HOPELESS = 0.01
 FULL_DETAIL = 220.0
 FASTEST_WALK = 1.8
-FORGETTING = 0.6
-"""Old placements fade, because the pose drifts."""
+FADING = 12.0
+"""Seconds over which old placements fade, because the pose drifts."""
+AS_A_PART = 0.9
+"""The mismatch of a part with its whole: enough to join them, unless something else fits better."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +38,16 @@ class Sighting:
     """The image's edge hides part of it."""
 
     @property
+    def score(self) -> float:
+        return max(self.scores.values(), default=0.0)
+
+    @property
     def detail(self) -> float:
         return min(float((self.pixels[2:] - self.pixels[:2]).max()), FULL_DETAIL) * (
             0.6 if self.cut_off else 1
         )
 
-    @property
+    @cached_property
     def middle(self) -> Floats:
         """A guess at the centre of the whole object, which looks the same from every side."""
         box = self.placement.box
@@ -72,18 +79,33 @@ class Track:
 
     def mismatch(self, sighting: Sighting, now: float) -> float:
         """Under 1 where the sighting may be of this object."""
+        as_a_part = AS_A_PART if self.overlaps(sighting) else math.inf
         size, seen_size = boxes.size(self.known.box), boxes.size(sighting.placement.box)
-        if not sighting.cut_off and max(size, seen_size) > 2 * min(size, seen_size) + 0.2:
-            return math.inf
+        if max(size, seen_size) > 2 * min(size, seen_size) + 0.2:
+            return as_a_part
         gate = 0.2 + 0.4 * max(size, seen_size) + min(math.hypot(self.error, sighting.placement.error), 0.5)
         if self.known.may_be_person and PERSON.noun in sighting.scores:
             gate += FASTEST_WALK * min(now - self.known.seen_at, 1.2)
-        return math.dist(self.middle, sighting.middle) / gate
+        return min(as_a_part, math.dist(self.middle, sighting.middle) / gate)
+
+    def overlaps(self, sighting: Sighting) -> bool:
+        """Whether one lies within the other and goes by the same noun, as a chair's back and the chair do."""
+        box = sighting.placement.box
+        if sighting.scores and _likeliest(sighting.scores) != _likeliest(self.known.scores):
+            return False
+        apart = min(
+            float(boxes.distance(self.known.box, boxes.centre(box))), float(boxes.distance(box, self.middle))
+        )
+        return apart < 0.1 + min(sighting.placement.error, 0.2)
 
     def see(self, sighting: Sighting, image: Color, now: float) -> None:
         placement = sighting.placement
-        weight = (0.1 if sighting.cut_off else 1.0) / (0.05 + placement.error) ** 2
-        self.weight = weight + (0.0 if self.known.may_be_person else FORGETTING * self.weight)
+        # The detector scores a whole object well above a part of one.
+        weight = (0.15 if sighting.cut_off else 1.0) * (
+            (0.03 + sighting.score) / (0.1 + placement.error)
+        ) ** 2
+        kept = 0.0 if self.known.may_be_person else math.exp((self.known.seen_at - now) / FADING)
+        self.weight = weight + kept * self.weight
         share = weight / self.weight
         self.middle = self.middle + share * (sighting.middle - self.middle)
         self.error += share * (placement.error - self.error)
@@ -105,8 +127,9 @@ class Track:
 
         # One sighting may have been placed on whatever stood in front of the object.
         close = self.sightings > 1 and placement.ranged and placement.range <= close_range(self.known.box)
-        if self._wants(sighting.detail, close):
-            self.crop = Crop(*_cut_out(image, sighting.pixels), sighting.detail, close)
+        wholeness = math.sqrt(sighting.score / max(scores.values())) if sighting.scores else 0.8
+        if self._wants(detail := sighting.detail * wholeness, close):
+            self.crop = Crop(*_cut_out(image, sighting.pixels), detail, close)
             self.known = replace(self.known, waiting=True)
 
     def judged(self, embedding: Array, judge: Judge) -> None:
@@ -148,10 +171,10 @@ class ObjectMemory:
         self.tracks: dict[int, Track] = {}
         self._ids = itertools.count(1)
 
-    def add(self, sightings: list[Sighting], image: Color, now: float) -> list[Track]:
-        """The track of each sighting. One frame cannot show the same object twice."""
+    def add(self, sightings: list[Sighting], image: Color, now: float) -> list[tuple[Sighting, Track]]:
+        """Pairs sightings with tracks. Of several that show one object, only the strongest counts."""
         pairs = sorted(
-            (mismatch, index, track.known.id)
+            (mismatch - sighting.score, index, track.known.id)
             for index, sighting in enumerate(sightings)
             for track in self._near(sighting.middle)
             if (mismatch := track.mismatch(sighting, now)) < 1
@@ -160,14 +183,18 @@ class ObjectMemory:
         for _, index, track_id in pairs:
             if index not in matched and self.tracks[track_id] not in matched.values():
                 matched[index] = self.tracks[track_id]
-        tracks = [
-            matched.get(index) or self._begin(sighting, now) for index, sighting in enumerate(sightings)
-        ]
-        for track, sighting in zip(tracks, sightings, strict=True):
+        seen = [(sightings[index], track) for index, track in matched.items()]
+        for sighting, track in seen:
             track.see(sighting, image, now)
+        unmatched = (sighting for index, sighting in enumerate(sightings) if index not in matched)
+        for sighting in sorted(unmatched, key=lambda sighting: -sighting.score):
+            if not any(track.overlaps(sighting) for _, track in seen):
+                track = self._begin(sighting, now)
+                track.see(sighting, image, now)
+                seen.append((sighting, track))
         while len(self.tracks) > MOST_OBJECTS:
             self.forget(min(self.tracks.values(), key=_worth_keeping))
-        return tracks
+        return seen
 
     def forget(self, track: Track) -> None:
         del self.tracks[track.known.id]
@@ -184,6 +211,10 @@ class ObjectMemory:
             known, sighting.middle, placement.error, placement.ranged, (now, sighting.middle)
         )
         return self.tracks[known.id]
+
+
+def _likeliest(scores: dict[str, float]) -> str:
+    return max(scores, key=scores.__getitem__)
 
 
 def _worth_keeping(track: Track) -> tuple[bool, float]:

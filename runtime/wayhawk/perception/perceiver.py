@@ -47,7 +47,7 @@ class Perceiver:
             self._world, self._memory = world, ObjectMemory()
         proposals = self._proposer.propose(frame.color)
         sightings = [s for p in proposals if (s := _sight(frame, pose, p.pixels, p.scores)) is not None]
-        tracks = self._memory.add(sightings, frame.color, frame.time)
+        seen = self._memory.add(sightings, frame.color, frame.time)
         for track in list(self._memory.tracks.values()):
             if track.known.seen_at < frame.time:
                 self._check_on(track, frame, pose)
@@ -62,7 +62,7 @@ class Perceiver:
             Detection(
                 *max(sighting.scores.items(), key=lambda item: item[1]), sighting.pixels, track.known.id
             )
-            for sighting, track in zip(sightings, tracks, strict=True)
+            for sighting, track in seen
         )
         return self._knowledge(), Detected(frame, pose, detections)
 

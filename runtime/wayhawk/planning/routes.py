@@ -1,6 +1,5 @@
 """The cheapest way from the aircraft to every cell, in one search."""
 
-import heapq
 import math
 
 import numpy as np
@@ -20,13 +19,14 @@ STEEPEST = 0.38
 TURN_COSTS = np.array([0.0, 0.25, 1.0, 1.8, 2.4, 1.8, 1.0, 0.25])
 """Metres charged for each eighth of a turn. They also keep successive plans from changing their mind."""
 
+LONGEST_MOVE = 3
 _BEARINGS = [(1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 MOVES = np.array(
     [(x, y, 0, octant) for octant, (x, y) in enumerate(_BEARINGS)]
     + [
         (x * run, y * run, rise, octant)
         for octant, (x, y) in enumerate(_BEARINGS)
-        for run in [2 if x and y else 3]
+        for run in [2 if x and y else LONGEST_MOVE]
         for rise in (1, -1)
     ]
 )
@@ -73,6 +73,14 @@ class Routes:
 
 
 @inlined
+def _queue(buckets: list[list[int]], cell: int, cost: float) -> None:
+    bucket = int(cost / (0.99 * CELL))
+    while len(buckets) <= bucket:
+        buckets.append([0][:0])
+    buckets[bucket].append(cell)
+
+
+@inlined
 def _permitted(shortfall: Field, trespass: Field, start: int, end: int) -> bool:
     """From a place that breaks a rule, a move may still be made if it breaks it less."""
     return bool(
@@ -84,37 +92,45 @@ def _permitted(shortfall: Field, trespass: Field, start: int, end: int) -> bool:
 @kernel("f4[:, :, ::1], f4[:, :, ::1], f4[:, :, ::1], i8[:, ::1], f8[::1], i8")
 def _search(
     tolls: Field, shortfall: Field, trespass: Field, starts: Indices, start_costs: Floats, octant: int
-) -> tuple[Floats, NDArray[np.int8]]:
-    size_x, size_y, size_z = tolls.shape
+) -> tuple[Field, NDArray[np.int8]]:
+    """Dijkstra's search with buckets for a heap: no move is shorter than one, so their order is enough."""
+    _, size_y, size_z = tolls.shape
     toll, short, beyond = tolls.ravel(), shortfall.ravel(), trespass.ravel()
-    costs, arrivals = np.full(toll.size, np.inf), np.full(toll.size, -1, np.int8)
+    costs, arrivals = np.full(toll.size, np.inf, np.float32), np.full(toll.size, -1, np.int8)
+    # Closing the rim spares every move a check of the bounds.
+    closed = np.ones(tolls.shape, np.bool_)
+    closed[LONGEST_MOVE:-LONGEST_MOVE, LONGEST_MOVE:-LONGEST_MOVE, 1:-1] = False
+    done = closed.ravel()
     strides = (MOVES[:, 0] * size_y + MOVES[:, 1]) * size_z + MOVES[:, 2]
     lengths = CELL * np.sqrt(MOVES[:, 0] ** 2 + MOVES[:, 1] ** 2 + 4.0 * MOVES[:, 2] ** 2)
-    queue = [(start_costs[n], (s[0] * size_y + s[1]) * size_z + s[2]) for n, s in enumerate(starts)]
-    heapq.heapify(queue)
-    for cost, cell in queue:
-        costs[cell] = cost
-    while queue:
-        cost, cell = heapq.heappop(queue)
-        if cost > costs[cell]:
-            continue
-        x, y, z = cell // (size_y * size_z), cell // size_z % size_y, cell % size_z
-        facing = octant if arrivals[cell] < 0 else MOVES[arrivals[cell], 3]
-        for move in range(len(MOVES)):
-            i, j, k = x + MOVES[move, 0], y + MOVES[move, 1], z + MOVES[move, 2]
-            if not (0 <= i < size_x and 0 <= j < size_y and 0 <= k < size_z):
+    buckets = [[0][:0]]
+    for index, start in enumerate(starts):
+        cell = (start[0] * size_y + start[1]) * size_z + start[2]
+        costs[cell] = start_costs[index]
+        _queue(buckets, cell, start_costs[index])
+    current = 0
+    while current < len(buckets):
+        for cell in buckets[current]:
+            if done[cell]:
                 continue
-            end = cell + strides[move]
-            total = (
-                cost + lengths[move] * max(toll[cell], toll[end]) + TURN_COSTS[(MOVES[move, 3] - facing) & 7]
-            )
-            if total >= costs[end] or not _permitted(short, beyond, cell, end):
-                continue
-            level_step = strides[MOVES[move, 3]]
-            if MOVES[move, 2] and max(short[cell + level_step], short[end - level_step]) > short[cell]:
-                continue
-            costs[end], arrivals[end] = total, move
-            heapq.heappush(queue, (total, end))
+            done[cell] = True
+            turned_from = octant if arrivals[cell] < 0 else MOVES[arrivals[cell], 3]
+            for move in range(len(MOVES)):
+                end, facing = cell + strides[move], MOVES[move, 3]
+                if done[end]:
+                    continue
+                total = costs[cell] + lengths[move] * max(toll[cell], toll[end])
+                total += TURN_COSTS[(facing - turned_from) & 7]
+                if total >= costs[end] or not _permitted(short, beyond, cell, end):
+                    continue
+                if (
+                    move >= 8
+                    and max(short[cell + strides[facing]], short[end - strides[facing]]) > short[cell]
+                ):
+                    continue
+                costs[end], arrivals[end] = total, move
+                _queue(buckets, end, total)
+        current += 1
     return costs.reshape(tolls.shape), arrivals.reshape(tolls.shape)
 
 

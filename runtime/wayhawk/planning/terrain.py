@@ -16,7 +16,7 @@ Field = NDArray[np.float32]
 
 COMFORT = 0.45
 """Clearance beyond the margin that a path likes to have, and beyond which it is not measured."""
-BORDER = 1.5
+BORDER = 2.1
 BLIND_RANGE = 2.6
 DOUBT_RANGE = 1.3
 
@@ -121,12 +121,11 @@ def _spread(squared: Field, pitch: float, limit: float) -> Field:
     window = int(limit / pitch + 0.5)
     for a in range(outer):
         for cell in range(count // 2):
-            target = spread[a, cell]
             for voxel in range(max(0, 2 * cell + 1 - window), min(count, 2 * cell + 1 + window)):
                 gap = np.float32(((voxel - 2 * cell - 0.5) * pitch) ** 2)
-                source = squared[a, voxel]
                 for b in range(inner):
-                    target[b] = min(target[b], source[b] + gap)
+                    old, new = spread[a, cell, b], squared[a, voxel, b] + gap
+                    spread[a, cell, b] = new if new < old else old
     return spread
 
 

@@ -20,7 +20,7 @@ HEIGHTS = (1.5, 2.4)
 """One to see under and between things, one to see over them."""
 SPACING = 3
 WHERE_THINGS_ARE = (0.15, 1.6)
-LEAST_GAIN = 0.8
+LEAST_GAIN = 1.8
 """Cubic metres. When no view shows this much, the place counts as searched."""
 LATER_VIEWS_SHARE = 0.25
 OVERHEAD_SECONDS = 2.5
