@@ -11,7 +11,7 @@ import numpy as np
 
 from wayhawk import rates
 from wayhawk.behaviour.executive import Executive
-from wayhawk.behaviour.situation import Situation
+from wayhawk.behaviour.situation import History, Situation
 from wayhawk.control.controller import Controller
 from wayhawk.control.safety import SafetyFilter
 from wayhawk.health import assess
@@ -73,6 +73,7 @@ class Navigator:
     def took_off(self, ground: Floats, top: Floats) -> None:
         """Counts the column that was climbed, or the place of a handover, as free."""
         self._assumed_free.append((ground, top))
+        self._history.start = None
 
     def close(self) -> None:
         self._scheduler.close()
@@ -127,7 +128,7 @@ class Navigator:
 
     def _forget_world(self, position: Floats, now: float) -> None:
         self.map = OccupancyMap(position, now - 1.0)
-        self._visited: list[Floats] = []
+        self._history = History()
         self._knowledge = Knowledge()
         self._keep_out = KeepOut(np.empty((0, 3)), watching=False)
         self._frame: Frame | None = None
@@ -135,7 +136,7 @@ class Navigator:
         self._detected_from: Pose | None = None
 
     def _set_mission(self, mission: Mission | None, plan: Plan) -> None:
-        self._executive = None if mission is None else Executive(mission, self._visited)
+        self._executive = None if mission is None else Executive(mission, self._history)
         self._rules = () if mission is None else mission.keep_away
         self._on_plan(self._executive, plan)
 
@@ -186,7 +187,6 @@ class Navigator:
     def _start_encoding(self, now: float) -> bool:
         if self._executive is None or set(looks := looks_for(self._executive.mission)) <= set(self._looks):
             return False
-
         if self._knowledge.looked_at == -math.inf:
             # The first detection clears what perception remembers of an earlier map.
             return False

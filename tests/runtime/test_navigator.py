@@ -54,8 +54,9 @@ def hooked_vision(before_detecting):
 def test_finds_a_crate_through_a_doorway_and_remembers_it(simulator, tmp_path):
     partition = block("partition", (0, 1.0, 1.8), (0.1, 3.0, 1.8))
     trip = Trip(simulator, room(tmp_path, partition, crate(3.5, 2.5)))
-    assert trip.fly("go to the crate, then return to the start", 60) == "arrived"
-    assert hull_gap(trip, "crate_1").min() < 1.0
+    assert trip.fly("go to the crate", 60) == "arrived"
+    assert hull_gap(trip, "crate_1")[-1] < 1.0
+    assert trip.fly("return to the start") == "arrived"
     assert math.dist(trip.path[-1], trip.start) < 0.4
 
     searched = len(trip.events)

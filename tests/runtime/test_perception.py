@@ -19,7 +19,7 @@ from wayhawk_models.vision import Vocabulary
 POSE = Pose(0.0, np.array([0.0, 0.0, 1.5]), yaw_quaternion(0.0))
 BOX = np.array([280.0, 140.0, 360.0, 340.0])
 IMAGE = np.full((480, 640, 3), 128, np.uint8)
-NO_COLOR = np.zeros(len(COLORS))
+RED, BROWN = (np.eye(len(COLORS))[COLORS.index(name)] for name in ("red", "brown"))
 
 
 def placed(depth):
@@ -66,7 +66,7 @@ def test_colours_have_their_everyday_names(rgb, name):
 
 def sighting(x, y, noun="barrel"):
     box = np.array([[x - 0.3, y - 0.3, 0.0], [x + 0.3, y + 0.3, 0.9]])
-    return Sighting(BOX, {noun: 0.5}, Placement(box, 4.0, 0.1, True, NO_COLOR), POSE.position, False)
+    return Sighting(BOX, {noun: 0.5}, Placement(box, 4.0, 0.1, True, RED), POSE.position, False)
 
 
 def test_neighbours_stay_apart_and_each_is_remembered_once():
@@ -88,6 +88,13 @@ def test_a_part_of_an_object_neither_doubles_nor_shrinks_it():
     assert len(memory.tracks) == 1 and np.allclose(track.known.box, whole.placement.box, atol=0.05)
 
 
+def test_an_object_is_not_absorbed_by_a_neighbour_of_another_colour():
+    memory, red = ObjectMemory(), sighting(4, 0.2)
+    memory.add([replace(red, placement=replace(sighting(4, 0).placement, colors=BROWN))], IMAGE, 0.0)
+    memory.add([red], IMAGE, 1.0)
+    assert len(memory.tracks) == 2
+
+
 def test_memory_is_bounded():
     memory = ObjectMemory()
     for index in range(MOST_OBJECTS + 20):
@@ -106,7 +113,7 @@ def test_a_walker_keeps_the_way_ahead_and_a_bystander_only_a_circle():
 
 
 def test_a_rule_keeps_away_from_what_looks_like_its_thing():
-    forklift = Remembered(1, np.array([[4.0, -1, 0], [6, 1, 2]]), NO_COLOR, fits={Look("forklift"): 0.9})
+    forklift = Remembered(1, np.array([[4.0, -1, 0], [6, 1, 2]]), RED, fits={Look("forklift"): 0.9})
     rules = (KeepAway(Thing("forklift"), 3.0), KeepAway(Thing("desk")))
     assert np.allclose(KeepOut.around(Knowledge((forklift,)), rules, Settings()).zones, [[5, 0, 4.25]])
 

@@ -8,15 +8,26 @@ import numpy as np
 
 from wayhawk import boxes
 from wayhawk.mission import Rank, Relation, RelationKind, Thing
-from wayhawk.perception.knowledge import ACCEPTED, Remembered
+from wayhawk.perception.knowledge import ACCEPTED, SUSPECTED, Remembered
 from wayhawk.perception.looks import Look
 from wayhawk.wire.messages import Floats, Pose
 
 FORBIDDEN = 0.3
+WEAK = 0.25
+LANDMARK = 0.4
+"""A landmark needs less than a target does, as the relation to it is evidence too."""
 NEAR = 2.6
 """Between the surfaces that were seen, which fall short of the objects themselves."""
 RELATED = 6.0
 """Farther apart than this, one thing is not said to be left of, right of, behind or in front of another."""
+
+
+def least_fit(anchor: Thing) -> float:
+    """The models see "the shelves" or "the boxes" only in patches, and are never sure of one."""
+    plural = (
+        anchor.noun.endswith("s") and not anchor.noun.endswith(("ss", "us")) and " of " not in anchor.noun
+    )
+    return SUSPECTED if plural and not anchor.color else LANDMARK
 
 
 def matches(
@@ -34,7 +45,8 @@ def matches(
 
 
 def picks(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[Remembered]:
-    return ranked(matches(thing, objects, origin), thing.rank, objects, origin)
+    """What a description means when it is a landmark."""
+    return ranked(matches(thing, objects, origin, least_fit(thing)), thing.rank, objects, origin)
 
 
 def suspects(thing: Thing, objects: Sequence[Remembered], origin: Pose) -> list[Remembered]:
@@ -63,7 +75,10 @@ def ranked(
         # Width changes with the side it is seen from, and height does not.
         return float(height if rank.measure == "height" else height**2 * boxes.width(box))
 
-    return sorted(candidates, key=measure, reverse=rank.greatest)[rank.place - 1 : rank.place]
+    # An extreme is where a fragment or a false match is likeliest to fall, so the weak ones sit out.
+    strongest = max((candidate.strength for candidate in candidates), default=0.0)
+    rivals = [candidate for candidate in candidates if candidate.strength >= WEAK * strongest]
+    return sorted(rivals, key=measure, reverse=rank.greatest)[rank.place - 1 : rank.place]
 
 
 def reference_points(rank: Rank, objects: Sequence[Remembered], origin: Pose) -> list[Floats]:
@@ -76,8 +91,7 @@ def distinct(look: Look, objects: Sequence[Remembered], least: float = ACCEPTED)
     """The objects that have a look, counting once what was remembered twice."""
     kept: list[Remembered] = []
     accepted = (candidate for candidate in objects if candidate.fit(look) >= least)
-    # The detector scores a whole object above its parts.
-    for candidate in sorted(accepted, key=lambda found: -found.fit(look) * found.scores.get(look.noun, 0.05)):
+    for candidate in sorted(accepted, key=lambda found: -found.strength):
         if not any(same_place(candidate.box, other.box) for other in kept):
             kept.append(candidate)
     return kept

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from wayhawk.behaviour import moving
 from wayhawk.behaviour.finding import Finder
-from wayhawk.behaviour.situation import Behaviour, Flight, GaveUp, Situation
+from wayhawk.behaviour.situation import Behaviour, Flight, GaveUp, History, Situation
 from wayhawk.mission import GoTo, Land, Mission, Move, ReturnToStart, Step, Turn, Wait
 from wayhawk.plan import Plan
 from wayhawk.wire.messages import Floats
@@ -18,9 +18,9 @@ DOUBT_FOR = 20.0
 
 
 class Executive:
-    def __init__(self, mission: Mission, visited: list[Floats]) -> None:
+    def __init__(self, mission: Mission, history: History) -> None:
         self.mission = mission
-        self._visited = visited
+        self._history = history
         self._flight: Flight | None = None
         self._step = 0
         self._doubts: list[tuple[float, Floats]] = []
@@ -28,7 +28,8 @@ class Executive:
 
     def plan(self, here: Situation) -> Plan:
         if self._flight is None:
-            self._flight = Flight(self.mission, here, here.pose, self._visited)
+            self._history.start = self._history.start or here.pose
+            self._flight = Flight(self.mission, here, self._history)
             self._behaviour = self._carry_out(self._flight)
             self._last_progress = here.pose.position
         self._watch_progress(self._flight, here)
@@ -77,6 +78,7 @@ def _behaviour(flight: Flight, step: Step) -> Behaviour:
         case Wait(seconds):
             return moving.wait(flight, seconds)
         case ReturnToStart():
-            return moving.fly_to(flight, flight.start.position, flight.start.yaw)
+            start = flight.history.start or flight.here.pose
+            return moving.fly_to(flight, start.position, start.yaw)
         case Land():
             return moving.land(flight)

@@ -68,7 +68,7 @@ class Finder:
             o.box for thing in flight.mission.never for o in choosing.suspects(thing, objects, self._origin)
         ]
         if self._thing.other:
-            barred += flight.visited
+            barred += flight.history.visited
         return [
             candidate
             for candidate in choosing.matches(self._thing, objects, self._origin)
@@ -123,16 +123,16 @@ class Finder:
             return None
         if here.is_at(self._place) and not self._unjudged():
             self._arrived = True
-            self._flight.visited.append(target.box)
+            self._flight.history.visited.append(target.box)
         return Plan(f"going to {self._name}", here.path_to(self._place), bearing(self._place, middle), middle)
 
     def _follow_lead(self, least_fit: float) -> Plan | None:
+        sure_at = {Look.of(anchor): choosing.least_fit(anchor) for anchor in anchors_of(self._thing)}
         leads = [
             (self._effort(candidate, look), candidate)
-            for look in {self._look, *looks_in(anchors_of(self._thing))}
+            for look, sure in (sure_at | {self._look: CERTAIN}).items()
             for candidate in self._flight.here.knowledge.objects
-            if least_fit <= candidate.fit(look) < (CERTAIN if look == self._look else ACCEPTED)
-            and not candidate.examined
+            if least_fit <= candidate.fit(look) < sure and not candidate.examined
         ]
         plans = (self._examine(candidate) for _, candidate in sorted(leads, key=lambda lead: lead[0]))
         return next(filter(None, plans), None)

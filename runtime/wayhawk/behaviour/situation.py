@@ -74,14 +74,22 @@ class Situation:
 
 
 @dataclass(eq=False)
+class History:
+    """What lasts from one mission to the next."""
+
+    start: Pose | None = None
+    """Where the first mission since the take-off or handover began."""
+    visited: list[Floats] = field(default_factory=list)
+    """The boxes of the things gone to."""
+
+
+@dataclass(eq=False)
 class Flight:
     """What lasts from one round to the next."""
 
     mission: Mission
     here: Situation
-    start: Pose
-    visited: list[Floats]
-    """The boxes of the things gone to, in this mission and earlier ones."""
+    history: History
     stuck_for: float = 0.0
 
 

@@ -17,6 +17,7 @@ SAME_MEANING = 0.93
 BENEFIT_OF_DOUBT = 0.3
 """Logits. Among hundreds of rivals, some near-synonym often edges out the right name."""
 MOST_EVIDENCE = 5.0
+BEST_VIEW_SHARE = 0.4
 WEAK_SCORE, USUAL_SCORE = 0.03, 0.12
 PIXELS_SHARE = 0.65
 """Of the verdict on colour; the rest is the selector's."""
@@ -43,10 +44,13 @@ class Judge:
         self, views: list[tuple[list[Floats], float]], scores: dict[str, float], colors: Floats | None = None
     ) -> dict[Look, float]:
         """Pools weighted views with the detector's scores. A look fits as well as its weakest word does."""
-        weights, fits = [weight for _, weight in views], {}
+        weights, fits = np.array([weight for _, weight in views]), {}
         for index, look in enumerate(self.looks):
-            odds = np.average([view[index] for view, _ in views], axis=0, weights=weights)
-            odds[0] += np.clip(0.5 * math.log(scores.get(look.noun, WEAK_SCORE) / USUAL_SCORE), -0.7, 0.6)
+            each = np.array([view[index] for view, _ in views])
+            odds = np.average(each, axis=0, weights=weights)
+            # A poor view hides the right thing far more often than it flatters the wrong one.
+            odds += BEST_VIEW_SHARE * (each[weights >= weights.max() / 3].max(axis=0) - odds)
+            odds[0] += np.clip(0.5 * math.log(scores.get(look.noun, WEAK_SCORE) / USUAL_SCORE), -0.7, 0.9)
             if look.color is not None and colors is not None:
                 odds[1] += PIXELS_SHARE * (color_evidence(colors, look.color) - odds[1])
             fits[look] = float(expit(odds.min()))

@@ -24,6 +24,9 @@ FULL_DETAIL = 220.0
 FASTEST_WALK = 1.8
 FADING = 12.0
 """Seconds over which old placements fade, because the pose drifts."""
+SHARED_COLOR = 0.35
+DOUBTFUL = (0.28, 0.65)
+"""An object that fits this well is judged again at every close view."""
 AS_A_PART = 0.9
 """The mismatch of a part with its whole: enough to join them, unless something else fits better."""
 
@@ -80,10 +83,10 @@ class Track:
     def mismatch(self, sighting: Sighting, now: float) -> float:
         """Under 1 where the sighting may be of this object."""
         as_a_part = AS_A_PART if self.overlaps(sighting) else math.inf
-        size, seen_size = boxes.size(self.known.box), boxes.size(sighting.placement.box)
-        if max(size, seen_size) > 2 * min(size, seen_size) + 0.2:
+        smaller, larger = sorted((boxes.size(self.known.box), boxes.size(sighting.placement.box)))
+        if larger > 2 * smaller + 0.2 or not self._colored_like(sighting):
             return as_a_part
-        gate = 0.2 + 0.4 * max(size, seen_size) + min(math.hypot(self.error, sighting.placement.error), 0.5)
+        gate = 0.2 + 0.4 * smaller + min(math.hypot(self.error, sighting.placement.error), 0.5)
         if self.known.may_be_person and PERSON.noun in sighting.scores:
             gate += FASTEST_WALK * min(now - self.known.seen_at, 1.2)
         return min(as_a_part, math.dist(self.middle, sighting.middle) / gate)
@@ -96,7 +99,10 @@ class Track:
         apart = min(
             float(boxes.distance(self.known.box, boxes.centre(box))), float(boxes.distance(box, self.middle))
         )
-        return apart < 0.1 + min(sighting.placement.error, 0.2)
+        return apart < 0.1 + min(sighting.placement.error, 0.2) and self._colored_like(sighting)
+
+    def _colored_like(self, sighting: Sighting) -> bool:
+        return float(np.minimum(self.known.colors, sighting.placement.colors).sum()) >= SHARED_COLOR
 
     def see(self, sighting: Sighting, image: Color, now: float) -> None:
         placement = sighting.placement
@@ -158,8 +164,10 @@ class Track:
             return (close, detail) > (self.crop.close, self.crop.detail)
         if not self.views:
             return True
-        best_fit = max(self.known.fits.values())
-        if close and not self.known.examined and best_fit >= SUSPECTED / 2:
+        fits = self.known.fits.values()
+        best_fit = max(fits)
+        doubtful = len(self.views) < MOST_VIEWS and any(DOUBTFUL[0] < fit < DOUBTFUL[1] for fit in fits)
+        if close and (doubtful or (not self.known.examined and best_fit >= SUSPECTED / 2)):
             return True
         return detail > max(detail for _, detail in self.views) * (
             BETTER if best_fit > HOPELESS else BETTER**2
