@@ -60,6 +60,7 @@ class Navigator:
         self._position: Floats = np.zeros(3)
         self._acted_on = -math.inf
         self._assumed_free: list[tuple[Floats, Floats]] = []
+        self._history = History()
         self.status = Status()
         self._forget_world(np.zeros(3), 0.0)
         self._set_mission(None, Plan("idle"))
@@ -118,17 +119,17 @@ class Navigator:
             self._home = pose.position if self._home is None else self._home + pose.position - self._position
             self._forget_world(pose.position, now)
             self._controller.reset()
-            if not jumped:
-                self.map.assume_free(pose.position, pose.position)
-            elif self._executive is not None:
+            if jumped:
+                self._history = History()
                 self._abort("the pose estimate jumped")
+            else:
+                self.map.assume_free(pose.position, pose.position)
         self._position = pose.position
         while self._assumed_free:
             self.map.assume_free(*self._assumed_free.pop())
 
     def _forget_world(self, position: Floats, now: float) -> None:
         self.map = OccupancyMap(position, now - 1.0)
-        self._history = History()
         self._knowledge = Knowledge()
         self._keep_out = KeepOut(np.empty((0, 3)), watching=False)
         self._frame: Frame | None = None
@@ -141,7 +142,11 @@ class Navigator:
         self._on_plan(self._executive, plan)
 
     def _abort(self, reason: str) -> None:
-        self._set_mission(None, Plan(reason, outcome="aborted", step=self._plan.step))
+        if self._executive is not None:
+            self._set_mission(None, Plan(reason, outcome="aborted", step=self._plan.step))
+        elif not self._plan.land:
+            # The place being held may no longer be where it was.
+            self._on_plan(None, replace(self._plan, path=np.empty((0, 3))))
 
     def _start(self, now: float, job: Job) -> None:
         job.context = self.map
@@ -151,8 +156,7 @@ class Navigator:
         self._emit(Timed(job.stage, job.seconds))
         if job.error is not None:
             log.error("the %s stage failed", job.stage, exc_info=job.error)
-            if self._executive is not None:
-                self._abort(f"the {job.stage} stage failed: {job.error!r}")
+            self._abort(f"the {job.stage} stage failed: {job.error!r}")
         elif job.context is self.map:
             job.deliver(job.result)
 

@@ -170,6 +170,13 @@ def test_an_estimator_jump_ends_the_mission_at_once(simulator, tmp_path, jump):
     assert len(trip.navigator.map.occupied_points()) == 0
 
 
+def test_a_jump_after_arrival_does_not_pull_towards_the_old_place(simulator, tmp_path):
+    trip = Trip(simulator, room(tmp_path))
+    assert trip.fly("move forward 1 m") == "arrived"
+    trip.tick(position=np.array([2.0, 0, 1.5]))
+    assert len(trip.navigator.status.path) == 0 and trip.navigator.status.outcome == "arrived"
+
+
 def test_a_pose_that_is_not_a_number_brakes(simulator, tmp_path):
     trip = Trip(simulator, room(tmp_path))
     trip.fly("move forward 6 m", 2.0)

@@ -71,7 +71,12 @@ def ranked(
         if rank.measure == "leftness":
             ahead, left = _seen_from(origin.position, origin.yaw, boxes.centre(box))
             return math.atan2(left, abs(ahead))
-        height = box[1, 2] - (box[0, 2] if box[0, 2] > 0.4 else 0.0)
+        alike = [look for look, fit in candidate.fits.items() if fit >= ACCEPTED]
+        parts = [
+            o.box for o in objects if same_place(o.box, box) and max(map(o.fit, alike), default=0) >= ACCEPTED
+        ]
+        bottom, top = np.min([box, *parts], axis=0)[0, 2], np.max([box, *parts], axis=0)[1, 2]
+        height = top - (bottom if bottom > 0.45 else 0.0)
         # Width changes with the side it is seen from, and height does not.
         return float(height if rank.measure == "height" else height**2 * boxes.width(box))
 
@@ -98,7 +103,7 @@ def distinct(look: Look, objects: Sequence[Remembered], least: float = ACCEPTED)
 
 
 def same_place(first: Floats, second: Floats) -> bool:
-    apart = math.dist(boxes.centre(first), boxes.centre(second))
+    apart = math.dist(boxes.centre(first)[:2], boxes.centre(second)[:2])
     return (
         apart < 0.15 + 0.55 * max(boxes.size(first), boxes.size(second)) and boxes.gap(first, second) < 0.25
     )
