@@ -177,7 +177,7 @@ def _show(report: dict[str, Any]) -> None:
     table = Table("stage", *next(iter(rows.values())), title=f"{report['models']}\n{report['machine']}")
     for stage, row in rows.items():
         table.add_row(stage, *("" if value is None else f"{value:g}" for value in row.values()))
-    console = Console(markup=False, highlight=False)
+    console = Console(markup=False, highlight=False, width=110)
     console.print(table)
     console.print(f"Flight: {report['outcome']}")
     console.print(f"Start-up: {report['startup_s']} s. Peak memory: {report['peak_memory_mb']} MB.")
