@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+pytest.importorskip("torch")
+
 from tests.models.tiny import copy_bundles, exported
 from wayhawk.cli.export import command
 from wayhawk_export import writer

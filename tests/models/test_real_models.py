@@ -11,6 +11,8 @@ import pytest
 from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 
+pytest.importorskip("torch")
+
 from wayhawk.wire.simulator import Episode
 from wayhawk_bench.peers import compare_with_peers, in_fp32, measure_agreement
 from wayhawk_export.sources import fetch

@@ -7,6 +7,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from wayhawk_export.exporter import export_bundles
 
 WORDS = ["<pad>", "<unk>", "a", "an", "photo", "of", "box", "barrel", "ball", "shelf", "person", "<eos>"]
@@ -17,8 +19,8 @@ TEXT = TOWER | {"vocab_size": len(WORDS), "max_position_embeddings": 12, "pad_to
 @functools.cache
 def exported():
     """A folder holding `owlvit` and `siglip` weights, and `bundles` made from them."""
-    import torch
-    import transformers
+    torch = pytest.importorskip("torch")
+    transformers = pytest.importorskip("transformers")
 
     root = Path(tempfile.mkdtemp(prefix="wayhawk-tiny-"))
     atexit.register(shutil.rmtree, root, ignore_errors=True)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.importorskip("pxr")
+
 from tests.sim_bridge.isaac_kit import Kit
 from tests.sim_bridge.isaac_stand_ins import install
 

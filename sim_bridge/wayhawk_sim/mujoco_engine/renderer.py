@@ -22,7 +22,8 @@ class GlContext:
     def __init__(self) -> None:
         try:
             self._backend = importlib.import_module(f"mujoco.{GL_BACKEND}")
-            self._context = self._backend.GLContext(1, 1)
+            # When older MuJoCo fails here, its destructor prints a traceback for want of this attribute.
+            self._context = type("GLContext", (self._backend.GLContext,), {"_context": None})(1, 1)
             self.gl = importlib.import_module("OpenGL.GL")
         except Exception as error:  # PyOpenGL reports a missing library in many ways.
             raise missing_gl() from error
