@@ -100,7 +100,8 @@ def depths_within(depth: Depth, pixels: Floats) -> Floats:
 
 def _sample(image: np.ndarray, rows: Floats, columns: Floats) -> np.ndarray:
     height, width = image.shape[:2]
-    return image[np.ix_(np.clip(rows, 0, height - 1).astype(int), np.clip(columns, 0, width - 1).astype(int))]
+    grid = np.ix_(np.clip(rows, 0, height - 1).astype(int), np.clip(columns, 0, width - 1).astype(int))
+    return np.asarray(image[grid])
 
 
 def _is_floor(heights: Floats, noise: Floats, valid: np.ndarray) -> np.ndarray:
