@@ -84,18 +84,12 @@ def _export(directory: Path, recipe: Recipe) -> None:
         TaskProgressColumn(),
         TimeElapsedColumn(),
     )
-    with (
-        _replacing(directory / recipe.role) as staging,
-        Progress(*columns, console=Console(stderr=True)) as progress,
-    ):
-        task = progress.add_task(f"{recipe.role}: fetching {recipe.source}", total=None)
-        try:
-            source = fetch(recipe)
-        except ModelError:
-            progress.remove_task(task)
-            raise
-        progress.update(task, total=1, completed=1)
-
+    console = Console(stderr=True)
+    # A bar that leaves nothing behind, so that a failed download is one line.
+    with Progress(*columns, console=console, transient=True, disable=not console.is_interactive) as progress:
+        progress.add_task(f"{recipe.role}: fetching {recipe.source}", total=None)
+        source = fetch(recipe)
+    with _replacing(directory / recipe.role) as staging, Progress(*columns, console=console) as progress:
         from wayhawk_export.writer import write_bundle
 
         write_bundle(recipe, source, staging, progress)
