@@ -25,7 +25,7 @@ def missing_gl() -> Refused:
 try:
     import mujoco
 except ModuleNotFoundError as error:
-    raise Refused(f"The simulator needs {error.name}; install it with: pip install 'wayhawk[sim]'") from error
+    raise Refused(f"The simulator needs {error.name}; install it with: pip install '.[sim]'") from error
 except (ImportError, AttributeError, OSError, RuntimeError) as error:
     raise missing_gl() from error
 
