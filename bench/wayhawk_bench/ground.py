@@ -10,6 +10,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from wayhawk import boxes
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Floats, Point, Vehicle
 from wayhawk.wire.simulator import Survey
@@ -62,10 +63,6 @@ class StoredSurvey(BaseModel):
 
 def kind_of(body: str) -> str:
     return re.sub(r"_\d+$", "", body.rpartition("/")[2])
-
-
-def distances_to(box: Floats, points: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(points - np.clip(points, box[0], box[1]), axis=-1))
 
 
 class Ground:
@@ -132,9 +129,9 @@ class Ground:
         wrong = self.wrong_ones(leg)
         for body in map(str, leg):
             least, most = self.reach_of(body)
-            distance = distances_to(self.boxes[body], points)
+            distance = boxes.distance(self.boxes[body], points)
             near = np.flatnonzero((distance <= most - spare) & (distance >= (least and least + spare)))
             for other in wrong:
-                near = near[distances_to(self.boxes[other], points[near]) >= distance[near] + spare]
+                near = near[boxes.distance(self.boxes[other], points[near]) >= distance[near] + spare]
             inside[near[self.in_sight(body, points[near])]] = True
         return inside

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from wayhawk import boxes
 from wayhawk.policy import STILL_METRES
 from wayhawk.wire.messages import Floats
-from wayhawk_bench.ground import Ground, distances_to
+from wayhawk_bench.ground import Ground
 from wayhawk_bench.results import Flight, Measures, Trial
 from wayhawk_bench.tasks import Leg, is_point
 
@@ -96,7 +97,7 @@ def _miss(ground: Ground, leg: Leg, end: Floats) -> str:
         return f"stopped {_nearest(ground.centres(leg), end)[1]:.1f} m from the point"
 
     def away(body: str) -> float:
-        return float(distances_to(ground.boxes[body], end))
+        return float(boxes.distance(ground.boxes[body], end))
 
     right = min(map(str, leg), key=away)
     wrong = min(ground.wrong_ones(leg), key=away, default=right)

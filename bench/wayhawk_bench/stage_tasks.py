@@ -6,10 +6,11 @@ from random import Random
 
 import numpy as np
 
+from wayhawk import boxes
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.messages import Floats
 from wayhawk.wire.simulator import Survey
-from wayhawk_bench.ground import Ground, StoredSurvey, distances_to
+from wayhawk_bench.ground import Ground, StoredSurvey
 from wayhawk_bench.routes import oracle_route
 from wayhawk_bench.tasks import Task
 
@@ -69,7 +70,7 @@ def _draw(ground: Ground, kinds: dict[str, list[str]], random: Random, tier: int
         return None
     goal, targets = f"Go to the {kind}", [kinds[kind]]
     if tier == 3:
-        ranked = sorted((float(distances_to(ground.boxes[body], start)), body) for body in kinds[kind])
+        ranked = sorted((float(boxes.distance(ground.boxes[body], start)), body) for body in kinds[kind])
         if len(ranked) < 2 or ranked[1][0] - ranked[0][0] < CLEARLY_NEARER:
             return None
         goal, targets = f"Go to the nearest {kind}", [[ranked[0][1]]]
@@ -83,7 +84,7 @@ def _draw(ground: Ground, kinds: dict[str, list[str]], random: Random, tier: int
 
 
 def _start(ground: Ground, bodies: list[str], random: Random) -> Floats | None:
-    boxes = np.array([ground.boxes[body] for body in bodies]).transpose(1, 0, 2)
+    kind_boxes = np.array([ground.boxes[body] for body in bodies]).transpose(1, 0, 2)
     nearest, farthest = START_DISTANCE
     for _ in range(50):
         x, y, _ = ground.boxes[random.choice(bodies)].mean(axis=0)
@@ -96,7 +97,7 @@ def _start(ground: Ground, bodies: list[str], random: Random) -> Floats | None:
         if (
             inside
             and ground.occupied[cell[0], cell[1], : cell[2]].any()
-            and nearest <= distances_to(boxes, start).min() <= farthest
+            and nearest <= boxes.distance(kind_boxes, start).min() <= farthest
             and ground.clear(np.array([start, start]), START_CLEARANCE)
         ):
             return start

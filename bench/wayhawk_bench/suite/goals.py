@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from wayhawk import boxes
 from wayhawk.wire.messages import Floats
-from wayhawk_bench.ground import distances_to
 from wayhawk_bench.suite import relations
 from wayhawk_bench.suite.kinds import HELD_OUT, Stock
 from wayhawk_bench.suite.relations import Item, gap
@@ -126,7 +126,7 @@ class Asker:
 
     def by_distance(self, body: Item, form: str, place: int) -> Goal:
         measures = (
-            lambda each: float(distances_to(each.box, self.start)),
+            lambda each: float(boxes.distance(each.box, self.start)),
             lambda each: math.dist(each.centre, self.start),
         )
         right = _including(body, relations.ranked(self._alike(body), place, *measures))

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wayhawk import boxes
 from wayhawk.wire.messages import Floats, wrap_angle
-from wayhawk_bench.ground import distances_to
 from wayhawk_sim.scenes.model import Body
 
 ALIKE_COLORS = [
@@ -164,4 +164,4 @@ def hidden_by(body: Item, screens: Floats, start: Floats) -> bool:
     short = np.linspace(0.5, 3.0, 12)[:, None]
     points = target + (start - target) * np.minimum(short / distance, 1)
     points[:, 2] = start[2]
-    return any((distances_to(screen, points) == 0).any() for screen in screens)
+    return any((boxes.distance(screen, points) == 0).any() for screen in screens)
