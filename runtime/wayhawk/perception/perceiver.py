@@ -35,7 +35,8 @@ class Perceiver:
 
     def look_for(self, looks: tuple[Look, ...]) -> Knowledge:
         self._proposer = Proposer(self._vision.detector, looks)
-        self._judge = Judge(self._vision.selector, (*looks, *(Look(look.noun) for look in looks)))
+        with_bare_nouns = dict.fromkeys([*looks, *(Look(look.noun) for look in looks)])
+        self._judge = Judge(self._vision.selector, tuple(with_bare_nouns))
         for track in self._memory.tracks.values():
             track.reconsider(self._judge)
         return self._knowledge()
