@@ -25,8 +25,8 @@ class Settings:
     """How long the aircraft takes to follow a change of velocity."""
     command_timeout: float = 0.0
     """How long the autopilot keeps flying the last setpoint if this program dies."""
-    patience: float = 56.0
-    """How long to look for a better "farthest" or "largest" before taking the best one seen."""
+    patience: float = 76.0
+    """The time in which to reach the "farthest" or "largest": it looks for a better one while that allows."""
 
     @property
     def reach(self) -> float:

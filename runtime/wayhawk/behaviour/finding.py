@@ -7,7 +7,7 @@ import numpy as np
 
 from wayhawk import boxes
 from wayhawk.behaviour import choosing, places
-from wayhawk.behaviour.leads import HINT_WEIGHT, STRIKING_SCORE, beside, hints, leads
+from wayhawk.behaviour.leads import HINT_WEIGHT, STRIKING_SCORE, beside, glimpses, hints, leads
 from wayhawk.behaviour.situation import Behaviour, Flight, GaveUp, bearing
 from wayhawk.control.follower import FACING
 from wayhawk.language.describe import describe_thing
@@ -16,7 +16,8 @@ from wayhawk.perception.knowledge import ACCEPTED, CERTAIN, Remembered, close_ra
 from wayhawk.perception.looks import Look, anchors_of, looks_in
 from wayhawk.perception.perceiver import useful_range
 from wayhawk.plan import Plan
-from wayhawk.planning.viewpoints import Interest, Viewpoint, choose_viewpoint
+from wayhawk.planning.hiding import Interest, hiding_spots
+from wayhawk.planning.viewpoints import Sight, Viewpoint, choose_viewpoint
 from wayhawk.wire.messages import Floats, wrap_angle
 
 GIVE_UP_PLACE_AFTER = 7.0
@@ -30,6 +31,10 @@ SECOND_LOOK = 0.3
 """From this fit until it convinces, a thing is worth a look from one more side."""
 PRESSING = 0.15
 """The aircraft waits for a verdict this urgent. The rest are made on the way."""
+HEADWAY = 0.45
+"""The share of its top speed at which the aircraft closes on a thing, detours and a last look included."""
+WORTH_A_DOUBT = 3.0
+"""The square metres that a view must show, when the search is only for something better."""
 STALE = 35.0
 """Seconds after which the pose may have drifted too far to arrive by memory alone."""
 
@@ -49,7 +54,7 @@ class Finder:
         self._lookouts: dict[int, list[Floats]] = {}
         self._looked_at: set[int] = set()
         self._unreachable: dict[int, float] = {}
-        self._venturing = self._searched = self._arrived = False
+        self._venturing = self._searched = self._out_of_patience = self._arrived = False
 
     def run(self) -> Behaviour:
         while not self._arrived:
@@ -103,7 +108,7 @@ class Finder:
             barred += flight.history.visited
         allowed = [
             candidate
-            for candidate in choosing.matches(self._thing, objects, self._origin)
+            for candidate in choosing.matches(self._thing, objects, self._origin) or self._hidden_by_scenery()
             if not any(choosing.same_place(candidate.box, box) for box in barred)
         ]
         # A look-alike often just passes, so what is still in doubt from close is kept as a last resort.
@@ -111,6 +116,20 @@ class Finder:
         if likely or not (self._searched or self._elapsed > flight.here.settings.patience / 2):
             return likely
         return [each for each in allowed if each.fit(Look(self._look.noun)) >= LAST_RESORT]
+
+    def _hidden_by_scenery(self) -> list[Remembered]:
+        """Scenery is known only in patches, so the map says what is "behind the shelves"."""
+        here, rules = self._flight.here, self._thing.relations
+        if len(rules) != 1 or rules[0].kind != "behind" or rules[0].negated or not rules[0].anchors:
+            return []
+        objects, anchor, eye = here.knowledge.objects, rules[0].anchors[0], self._origin.position
+        patches = choosing.picks(anchor, objects, self._origin) if Look.of(anchor).scenery else []
+        return [
+            each
+            for each in choosing.matches(replace(self._thing, relations=()), objects, self._origin)
+            if beside(each, patches, choosing.NEAR)
+            and not here.terrain.in_sight(eye[None], boxes.centre(each.box), boxes.size(each.box))[0]
+        ]
 
     def _convinces(self, candidate: Remembered) -> bool:
         noun = self._look.noun
@@ -135,21 +154,24 @@ class Finder:
         """The search goes on wherever something could outrank the best, or rule it out."""
         here, thing, rank = self._flight.here, self._thing, self._thing.rank
         denied = any(rule.negated for rule in thing.relations) or any(map(anchors_of, thing.excluding))
-        if not (rank or denied) or self._elapsed > here.settings.patience:
+        if not (rank or denied) or self._out_of_patience:
             return None
-        interest = Interest([], thorough=False)
+        way_there = here.distance_to(boxes.centre(best.box)) / (HEADWAY * here.settings.vehicle.max_speed)
+        self._out_of_patience = self._elapsed + way_there > here.settings.patience
+        interest = Interest([])
         if rank is None:
             if self._has_ruled_out_another():
                 return None
-            interest = Interest([(boxes.centre(best.box), choosing.NEAR)], HINT_WEIGHT, 0.0, thorough=False)
+            interest = Interest([(boxes.centre(best.box), choosing.NEAR, HINT_WEIGHT)], 0.0)
         elif choosing.stands_out(best, candidates, rank, here.knowledge.objects):
             return None
         elif rank.measure == "distance":
             points = choosing.reference_points(rank, here.knowledge.objects, self._origin)
             distance = min(math.dist(point[:2], boxes.centre(best.box)[:2]) for point in points)
-            circles = [(point, distance + (CLOSE_CALL if rank.greatest else -CLOSE_CALL)) for point in points]
-            interest = Interest(circles, float(not rank.greatest), float(rank.greatest), thorough=False)
-        return self._follow_lead() or self._explore(interest)
+            radius = distance + (CLOSE_CALL if rank.greatest else -CLOSE_CALL)
+            circles = [(point, radius, float(not rank.greatest)) for point in points]
+            interest = Interest(circles, float(rank.greatest))
+        return self._follow_lead() or self._explore(replace(interest, least_gain=WORTH_A_DOUBT))
 
     def _has_ruled_out_another(self) -> bool:
         """A phrase like "not the one by the desk" speaks of one, and it has been found."""
@@ -214,13 +236,14 @@ class Finder:
         if self._viewpoint is not None and self._done_with(self._viewpoint):
             self._spent.append(self._viewpoint)
             self._viewpoint = None
+        interest = replace(interest, glimpses=glimpses(self._thing, here))
         self._viewpoint = view = choose_viewpoint(
             here.terrain,
             here.routes,
             here.pose,
             here.settings.vehicle,
-            useful_range(here.camera),
-            interest,
+            Sight(useful_range(here.camera), math.tan(here.half_view - 0.04 + here.camera.pitch)),
+            hiding_spots(here.terrain, max(here.knowledge.floor, here.terrain.ground), interest),
             1.0 if self._thing.rank else float(np.interp(self._elapsed, *GREED)),
             self._viewpoint,
             self._spent,

@@ -9,18 +9,21 @@ from wayhawk import boxes
 from wayhawk.behaviour import choosing
 from wayhawk.behaviour.situation import Situation
 from wayhawk.mission import Thing
-from wayhawk.perception.knowledge import CERTAIN, Remembered
+from wayhawk.perception.knowledge import ACCEPTED, CERTAIN, Remembered
 from wayhawk.perception.looks import Look, anchors_of
-from wayhawk.planning.viewpoints import Interest
-from wayhawk.wire.messages import Pose
+from wayhawk.planning.hiding import Interest
+from wayhawk.wire.messages import Floats, Pose
 
 BY_A_LANDMARK, LAST_LOOK, STRIKING_LEAD, LEAD, WORTH_GOING_BACK = 0.07, 0.11, 0.18, 0.27, 0.4
 """The fit from which a closer look is worth its detour, in each case."""
 STRIKING_SCORE = 0.2
+GLIMPSE_WEIGHT = 1000.0
 SHORT_DETOUR = 10.0
 HINT_RADIUS, HINT_WEIGHT = 4.0, 5.0
 SIDES = ("left_of", "right_of", "behind", "in_front_of")
-AHEAD = 9.0
+AHEAD, AHEAD_WEIGHT = 9.0, 1.7
+NEARBY, NEARBY_WEIGHT = ((15.0, 0.5), (9.0, 1.0)), 4.0
+"""Radii around what a distance is measured from, each with a power of the weight."""
 
 
 def leads(
@@ -63,17 +66,35 @@ def leads(
 
 
 def hints(thing: Thing, here: Situation, origin: Pose) -> Interest:
-    """Around whichever half of a relation has been found, the other half is likely."""
+    """Each half of a relation points to the other, and a rank to near or far."""
     objects, anchors = here.knowledge.objects, _looks(anchors_of(thing))
     landmarks = [found for look in anchors for found in choosing.distinct(look, objects)]
-    others = choosing.distinct(Look.of(thing), objects) if anchors_of(thing) else []
-    circles = [(boxes.centre(found.box), HINT_RADIUS) for found in landmarks + others]
-    if anchors and not landmarks and any(rule.kind in SIDES for rule in thing.relations):
-        # People give sides of what lies ahead of them.
-        circles.append(
-            (origin.position + AHEAD * np.array([math.cos(origin.yaw), math.sin(origin.yaw), 0]), AHEAD)
-        )
-    return Interest(circles, inside=HINT_WEIGHT)
+    others = choosing.distinct(Look.of(thing), objects) if anchors else []
+    circles = []
+    if thing.rank and thing.rank.measure == "distance":
+        weight = 1 / NEARBY_WEIGHT if thing.rank.greatest else NEARBY_WEIGHT
+        points = choosing.reference_points(thing.rank, objects, origin)
+        circles += [(point, radius, weight**power) for radius, power in NEARBY for point in points]
+    elif not landmarks:
+        # People point a drone at what they mean, and give the sides of what lies ahead of them.
+        sided = any(rule.kind in SIDES and rule.anchors for rule in thing.relations)
+        ahead = origin.position + AHEAD * np.array([math.cos(origin.yaw), math.sin(origin.yaw), 0])
+        circles.append((ahead, AHEAD, HINT_WEIGHT if sided else AHEAD_WEIGHT))
+    circles += [(boxes.centre(found.box), HINT_RADIUS, HINT_WEIGHT) for found in landmarks + others]
+    return Interest(circles)
+
+
+def glimpses(thing: Thing, here: Situation) -> list[tuple[Floats, float]]:
+    """Half of the right things that are seen poorly, from afar or in part, look wrong to the selector."""
+    looks = _looks([thing, *anchors_of(thing)])
+    found = []
+    for known in here.knowledge.objects:
+        if known.fits and not known.examined and known.best_fit < ACCEPTED:
+            promise = (
+                known.fit(look) * min(known.scores.get(look.noun, 0.0), STRIKING_SCORE) for look in looks
+            )
+            found.append((boxes.centre(known.box), 1 + GLIMPSE_WEIGHT * max(promise, default=0.0)))
+    return found
 
 
 def beside(candidate: Remembered, others: list[Remembered], within: float) -> bool:

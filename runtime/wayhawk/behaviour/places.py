@@ -14,7 +14,7 @@ from wayhawk.wire.messages import Floats
 NEAREST_BESIDE, BESIDE = 0.35, 0.55
 FARTHEST_BESIDE = 0.85
 """From the hull to a thing's box. Going to it promises 1 m, and the box is only an estimate."""
-CENTRED = 2.5
+CENTRED = 3.5
 """Metres that are worth flying to end a metre nearer to the middle of a thing."""
 PERSON_RING = (2.35, 2.95)
 LOYALTY = 0.8

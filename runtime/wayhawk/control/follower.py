@@ -25,6 +25,8 @@ TIGHT_LOOKAHEADS = (0.6, 0.3, 1.0)
 SIDESTEPS = ((0.0, 0.0), (0.3, 0.0), (-0.3, 0.0), (0.0, 0.25), (0.0, -0.25), (0.6, 0.0), (-0.6, 0.0))
 """Changes of bearing and slope tried when the way to the path is pinched."""
 PINCHED = 0.15
+TURN_EARLY = 1.5
+"""The last metres were seen a moment ago, so the turn to the final heading begins while braking."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,9 @@ class Follower:
         facing = min(max((STOP_BEYOND - abs(turn)) / (STOP_BEYOND - FULL_SPEED_WITHIN), 0.0), 1.0)
         fastest = self._vehicle.max_speed if wide else min(self._vehicle.max_speed, TIGHT_SPEED)
         speed = min(fastest, math.sqrt(2 * GENTLE_BRAKING * remaining), POSITION_GAIN * remaining)
+        coasting = remaining < TURN_EARLY and pose.velocity @ direction > 0.6 * speed and room > remaining
+        if coasting and heading is not None:
+            return Steering(direction * speed, wrap_angle(heading - pose.yaw))
         if room < PINCHED and (blocker := safety.unseen_blocker(direction)) is not None:
             turn = wrap_angle(math.atan2(blocker[1], blocker[0]) - pose.yaw)
         return Steering(direction * speed * facing, turn)

@@ -21,6 +21,9 @@ Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Chances = NDArray[np.uint8]
 """In hundredths."""
+BEST_CHANCE = 97.0
+ONE_LOOK = 0.7
+"""However near, a thing may be cut off or half hidden in any one frame."""
 
 
 @inlined
@@ -112,9 +115,9 @@ def mark_surfaces(
 
 
 @inlined
-def chance_of_finding(distance: float) -> float:
-    """In hundredths, that a look from this far finds a thing of middling size."""
-    return min(97.0, 122.0 - 5.0 * distance)
+def chance_of_finding(distance: float, before: float) -> float:
+    """In hundredths, that a thing of middling size has been found after one more look from this far."""
+    return max(before, min(BEST_CHANCE, 122.0 - 5.0 * distance, before + ONE_LOOK * (100 - before)))
 
 
 @kernel("u1[:, :, ::1], i8[:, ::1], f4[:, ::1], f8[::1], f8[::1], f8[:, ::1], f8")
@@ -129,4 +132,4 @@ def mark_inspected(
             for k in range(span[0, 2], span[1, 2]):
                 u, v, ahead = _project(x, y, (k + 0.5) * CELL - eye[2], rotation, lens)
                 if 0 <= u < columns and 0 <= v < rows and ahead < min(reach, clear[int(v), int(u)] + CELL):
-                    inspected[i, j, k] = max(inspected[i, j, k], math.ceil(chance_of_finding(ahead)))
+                    inspected[i, j, k] = math.ceil(chance_of_finding(ahead, inspected[i, j, k]))

@@ -85,15 +85,17 @@ class Knowledge:
     """When the newest detection's frame was captured."""
     summary: tuple[KnownObject, ...] = ()
     """For displays: the objects that may be something sought."""
+    floor: float = 0.0
+    """Its height as last seen, which drifts with the pose."""
 
     @classmethod
-    def of(cls, objects: tuple[Remembered, ...], looked_at: float) -> "Knowledge":
+    def of(cls, objects: tuple[Remembered, ...], looked_at: float, floor: float = 0.0) -> "Knowledge":
         summary = []
         for known in objects:
             if likely := [look for look, fit in known.fits.items() if fit >= SUSPECTED]:
                 look = max(likely, key=lambda look: (known.fit(look) >= ACCEPTED, len(look.phrase)))
                 summary.append(KnownObject(known.id, look.phrase, known.fit(look), known.box))
-        return cls(objects, looked_at, tuple(summary))
+        return cls(objects, looked_at, tuple(summary), floor)
 
     def next_to_judge(self, looks: Collection[Look]) -> Remembered | None:
         urgencies = {known: max(map(known.urgency, looks)) for known in self.objects if known.waiting}

@@ -128,7 +128,8 @@ class Perceiver:
                 track.see(sighting, frame.color, frame.time)
 
     def _knowledge(self) -> Knowledge:
-        return Knowledge.of(tuple(track.known for track in self._memory.tracks.values()), self._looked_at)
+        objects = tuple(track.known for track in self._memory.tracks.values())
+        return Knowledge.of(objects, self._looked_at, self._floor)
 
     def _sight(self, frame: Frame, pose: Pose, pixels: Floats, scores: dict[str, float]) -> Sighting | None:
         camera = frame.camera

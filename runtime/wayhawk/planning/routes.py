@@ -52,7 +52,7 @@ class Routes:
         start_costs = np.linalg.norm(terrain.centre(starts) - pose.position, axis=1)
         start_costs += 10 * shortfall[tuple(starts.T)]
         octant = round(pose.yaw / (math.pi / 4)) % 8
-        self.costs, self._arrivals = _search(
+        self.costs, self.arrivals = _search(
             tolls.astype(np.float32),
             shortfall.astype(np.float32),
             terrain.trespass,
@@ -66,7 +66,7 @@ class Routes:
     def path_to(self, cell: Indices, end: Floats | None = None) -> Floats:
         """Straightened, from the aircraft to the cell's centre or to `end` within it."""
         cells = [cell]
-        while (move := self._arrivals[tuple(cells[-1])]) >= 0:
+        while (move := self.arrivals[tuple(cells[-1])]) >= 0:
             cells.append(cells[-1] - MOVES[move, :3])
         terrain = self._terrain
         points = np.vstack([self._position, terrain.centre(np.array(cells[-2::-1] or cells))])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 
 from wayhawk.airspace import Airspace, Limits
-from wayhawk.jit import kernel
+from wayhawk.jit import inlined, kernel
 from wayhawk.mapping.kernels import CELL, UNKNOWN, VOXEL, Chances, Indices, Mask, States
 from wayhawk.mapping.occupancy import Grid, slices
 from wayhawk.planning.clearance import clearances
@@ -49,6 +49,12 @@ class Terrain:
     def cells_within(self, box: Floats) -> Indices:
         low, high = self.cell(box[0]), self.cell(box[1]) + 1
         return np.asarray(np.indices(tuple(high - low)).reshape(3, -1).T + low)
+
+    def lattice(self, spacing: int) -> Mask:
+        """Every so many columns, fixed in the world, so that choices do not shift as the map grows."""
+        first = np.round(self.origin[:2] / CELL + 0.1).astype(np.int64)
+        x, y = ((first[axis] + np.arange(self.solid.shape[axis])) % spacing == 0 for axis in (0, 1))
+        return np.outer(x, y)
 
     def in_sight(self, eyes: Floats, target: Floats, short_by: float) -> Mask:
         """For each eye, whether nothing known stands between it and `short_by` before the target."""
@@ -133,18 +139,24 @@ def _coarsen(states: States) -> tuple[Mask, Mask]:
     return solid, unknown
 
 
+@inlined
+def clear_line(solid: Mask, eye: Floats, target: Floats, short_by: float) -> bool:
+    """Both ends are measured from the terrain's origin."""
+    x, y, z = (target[0] - eye[0]) / CELL, (target[1] - eye[1]) / CELL, (target[2] - eye[2]) / CELL
+    steps = math.sqrt(x * x + y * y + z * z) * CELL / VOXEL
+    # What hides a thing is mostly near to it.
+    for step in range(int(steps - short_by / VOXEL) - 1, -1, -1):
+        share = step / steps
+        i, j, k = eye[0] / CELL + share * x, eye[1] / CELL + share * y, eye[2] / CELL + share * z
+        inside = 0 <= i < solid.shape[0] and 0 <= j < solid.shape[1] and 0 <= k < solid.shape[2]
+        if inside and solid[np.uint32(i), np.uint32(j), np.uint32(k)]:
+            return False
+    return True
+
+
 @kernel("b1[:, :, ::1], f8[:, ::1], f8[::1], f8")
 def _in_sight(solid: Mask, eyes: Floats, target: Floats, short_by: float) -> Mask:
-    seen = np.ones(len(eyes), np.bool_)
-    for index in range(len(eyes)):
-        eye = eyes[index]
-        x, y, z = target[0] - eye[0], target[1] - eye[1], target[2] - eye[2]
-        length = math.sqrt(x * x + y * y + z * z)
-        for step in range(int((length - short_by) / VOXEL)):
-            share = step * VOXEL / length
-            i, j, k = (eye[0] + share * x) // CELL, (eye[1] + share * y) // CELL, (eye[2] + share * z) // CELL
-            inside = 0 <= i < solid.shape[0] and 0 <= j < solid.shape[1] and 0 <= k < solid.shape[2]
-            if inside and solid[int(i), int(j), int(k)]:
-                seen[index] = False
-                break
+    seen = np.empty(len(eyes), np.bool_)
+    for index, eye in enumerate(eyes):
+        seen[index] = clear_line(solid, eye, target, short_by)
     return seen

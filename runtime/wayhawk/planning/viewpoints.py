@@ -1,35 +1,35 @@
-"""Where to look next: the view that shows the most uninspected space for the time that it takes."""
+"""Where to look next: the view that, with the way to it, shows the most for the time that it takes."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from wayhawk.jit import kernel
-from wayhawk.mapping.kernels import CELL, Chances, Indices, Mask, chance_of_finding
-from wayhawk.planning.routes import Routes
-from wayhawk.planning.terrain import Field, Terrain
+from wayhawk.mapping.kernels import CELL, Indices, Mask, chance_of_finding
+from wayhawk.planning.hiding import Spots
+from wayhawk.planning.routes import MOVES, Routes
+from wayhawk.planning.terrain import Terrain, clear_line
 from wayhawk.wire.messages import Floats, Pose, Vehicle
 
 SECTORS = 24
 SECTORS_IN_VIEW = 5
 HEADINGS = np.arange(SECTORS) * math.tau / SECTORS
-DIPS = np.radians([2.0, 9.0, 16.0, 23.0])
 HEIGHTS = (1.7, 2.9)
 """One to see under and between things, one to see over them."""
 SPACING = 3
-WHERE_THINGS_ARE = (0.15, 1.6)
-LEAST_GAIN = 1.8
-"""Cubic metres. When no view shows this much, the place counts as searched."""
+NEGLIGIBLE = 0.025
 LATER_VIEWS_SHARE = 0.25
+ON_THE_WAY = 0.5
 OVERHEAD_SECONDS = 2.5
 TURNING_SHARE = 0.6
 """Turning takes time but no distance, and it sweeps the camera over the place."""
-ONE_LOOK = 70
-"""The chance of finding, in hundredths, that any look within useful range gives."""
 LOYALTY = 1.6
 """Another view must be this much better to displace the one being flown to."""
+GLANCE_EVERY = 4
+"""Moves along a route."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +38,13 @@ class Viewpoint:
     heading: float
 
 
-@dataclass(frozen=True, eq=False)
-class Interest:
-    """How much the goal's hints make each place worth: `inside` within the circles, `outside` elsewhere."""
+@dataclass(frozen=True)
+class Sight:
+    """What the camera can search from one place."""
 
-    circles: list[tuple[Floats, float]]
-    inside: float = 1.0
-    outside: float = 1.0
-    thorough: bool = True
-    """Whether what has been seen from afar is worth seeing again from nearer."""
+    reach: float
+    steepest: float
+    """The slope of the lowest line of sight."""
 
 
 def choose_viewpoint(
@@ -54,8 +52,8 @@ def choose_viewpoint(
     routes: Routes,
     pose: Pose,
     vehicle: Vehicle,
-    useful_range: float,
-    interest: Interest,
+    sight: Sight,
+    spots: Spots,
     greed: float,
     current: Viewpoint | None,
     spent: list[Viewpoint],
@@ -67,13 +65,14 @@ def choose_viewpoint(
     """
     kept = [pose.position] if current is None else [pose.position, current.position]
     positions = np.vstack([*kept, terrain.centre(_candidates(terrain, routes, venturing))])
-    costs = routes.costs[tuple(terrain.cell(positions).T)]
+    cells = terrain.cell(positions)
+    costs = routes.costs[tuple(cells.T)]
     costs[0] = 0.0
 
-    eyes = np.ascontiguousarray(positions - terrain.origin)
-    weights, found = _weights(terrain, interest)
+    eyes, points = positions - terrain.origin, spots.points - terrain.origin
     # A little short of what a detection marks as inspected, so that a view does use up its gain.
-    sectors = _sector_gains(terrain.solid, found, weights, eyes, useful_range - 2 * CELL)
+    shown = _shown(terrain.solid, eyes, points, spots.worth, spots.found, sight.reach - CELL, sight.steepest)
+    on_the_way, sectors = _gains(*shown, len(points), cells, routes.arrivals, _nearest_eyes(terrain, cells))
     for view in spent:
         near = np.linalg.norm(positions - view.position, axis=1) < 1.0
         sectors[np.ix_(near, _angle_between(HEADINGS, view.heading) < 0.6)] = 0
@@ -86,7 +85,8 @@ def choose_viewpoint(
     seconds = OVERHEAD_SECONDS + costs[:, None] / (0.8 * vehicle.max_speed)
     seconds = seconds + TURNING_SHARE * turning / vehicle.max_yaw_rate
     seen = gains + LATER_VIEWS_SHARE * (sectors.sum(axis=1, keepdims=True) - gains)
-    value = np.where(gains < LEAST_GAIN, 0.0, np.abs(seen) ** greed / seconds)
+    seen += ON_THE_WAY * on_the_way[:, None]
+    value = np.where(gains < spots.least_gain, 0.0, np.abs(seen) ** greed / seconds)
     if current is not None:
         value[1, _angle_between(HEADINGS, current.heading) < 0.8] *= LOYALTY
 
@@ -99,60 +99,82 @@ def _angle_between(first: Floats, second: Floats | float) -> Floats:
 
 
 def _candidates(terrain: Terrain, routes: Routes, venturing: bool) -> Indices:
-    """A lattice fixed in the world, so that the choice does not shift as the map grows."""
     usable = (
         np.isfinite(routes.costs)
         & (venturing | ~terrain.unknown)
         & (terrain.clearance > routes.least_clearance + 0.1)
     )
-    cells = np.argwhere(usable)
-    world = cells[:, :2] + np.round(terrain.origin[:2] / CELL + 0.1).astype(np.int64)
-    cells, world = (array[(world % SPACING == 0).all(axis=1)] for array in (cells, world))
+    cells = np.argwhere(usable & terrain.lattice(SPACING)[..., None])
     if len(cells) == 0:
         return np.asarray(cells)
-    liked = terrain.ground + np.take(HEIGHTS, world.sum(axis=1) // SPACING % len(HEIGHTS))
-    by_liking = cells[np.argsort(np.abs(terrain.centre(cells)[:, 2] - liked), kind="stable")]
+    centres = terrain.centre(cells)
+    squares = np.floor(centres[:, :2] / (SPACING * CELL)).astype(np.int64).sum(axis=1)
+    liked = terrain.ground + np.take(HEIGHTS, squares % len(HEIGHTS))
+    by_liking = cells[np.argsort(np.abs(centres[:, 2] - liked), kind="stable")]
     _, first_in_column = np.unique(by_liking[:, 0] * usable.shape[1] + by_liking[:, 1], return_index=True)
     return np.asarray(by_liking[first_in_column])
 
 
-def _weights(terrain: Terrain, interest: Interest) -> tuple[Field, Chances]:
-    """What each column is worth, and each cell's chance of having been found: full where none is sought."""
-    axes = zip(terrain.origin, terrain.solid.shape, strict=True)
-    x, y, z = (low + (np.arange(count) + 0.5) * CELL for low, count in axes)
-    weights = np.full((x.size, y.size), interest.outside, np.float32)
-    for centre, radius in interest.circles:
-        weights[np.hypot(x[:, None] - centre[0], y - centre[1]) < radius] = interest.inside
-    found = terrain.inspected.copy()
-    if not interest.thorough:
-        found[found >= ONE_LOOK] = 100
-    found[:, :, (z - terrain.ground < WHERE_THINGS_ARE[0]) | (z - terrain.ground > WHERE_THINGS_ARE[1])] = 100
-    return weights, found
+def _nearest_eyes(terrain: Terrain, cells: Indices) -> Indices:
+    """For each column, the viewpoint that stands for it, or -1."""
+    nearest = np.full(np.add(terrain.solid.shape[:2], SPACING), -1)
+    for across, along in np.ndindex(SPACING, SPACING):
+        nearest[cells[:, 0] + across, cells[:, 1] + along] = np.arange(len(cells))
+    return np.ascontiguousarray(nearest[SPACING // 2 :, SPACING // 2 :])
 
 
-@kernel("b1[:, :, ::1], u1[:, :, ::1], f4[:, ::1], f8[:, ::1], f8")
-def _sector_gains(solid: Mask, found: Chances, weights: Field, eyes: Floats, reach: float) -> Floats:
-    """The volume worth seeing in each direction from each eye, taking unknown space to be see-through."""
-    gains = np.zeros((len(eyes), SECTORS))
-    steps = int(reach / CELL)
-    wedge = (math.tau / SECTORS) * (DIPS[1] - DIPS[0]) * CELL**3 / 100
-    chances = np.array([chance_of_finding((step + 2) * CELL) for step in range(steps)])
-    level, down = np.cos(DIPS), np.sin(DIPS)
-    easts, norths = np.cos(HEADINGS), np.sin(HEADINGS)
-    size_x, size_y, size_z = solid.shape
-    for index in range(len(eyes)):
-        for sector in range(SECTORS):
-            gain = 0.0
-            for dip in range(len(DIPS)):
-                east, north = easts[sector] * level[dip], norths[sector] * level[dip]
-                x, y, z = eyes[index, 0] / CELL, eyes[index, 1] / CELL, eyes[index, 2] / CELL
-                for step in range(1, steps):
-                    x, y, z = x + east, y + north, z - down[dip]
-                    if not (0 <= x < size_x and 0 <= y < size_y and 0 <= z < size_z):
-                        break
-                    i, j, k = np.uint32(x), np.uint32(y), np.uint32(z)
-                    if solid[i, j, k]:
-                        break
-                    gain += weights[i, j] * max(chances[step] - found[i, j, k], 0.0) * step * step
-            gains[index, sector] = gain * wedge
-    return gains
+@kernel("b1[:, :, ::1], f8[:, ::1], f8[:, ::1], f8[::1], f8[::1], f8, f8")
+def _shown(
+    solid: Mask, eyes: Floats, points: Floats, worth: Floats, found: Floats, reach: float, steepest: float
+) -> tuple[Indices, Indices, Indices, Floats]:
+    """Where each eye's entries begin, and their spots, sectors and gains. Unknown space is see-through."""
+    firsts = np.zeros(len(eyes) + 1, np.int64)
+    spots, sectors, gains = [0][:0], [0][:0], [0.0][:0]
+    for index, eye in enumerate(eyes):
+        for spot in range(len(points)):
+            east, north = points[spot, 0] - eye[0], points[spot, 1] - eye[1]
+            if east * east + north * north > reach * reach:
+                continue
+            level = math.sqrt(east * east + north * north)
+            gain = worth[spot] * (chance_of_finding(level + CELL, found[spot]) - found[spot]) / 100
+            in_view = abs(points[spot, 2] - eye[2]) < steepest * level
+            if gain > NEGLIGIBLE and in_view and clear_line(solid, eye, points[spot], CELL):
+                spots.append(spot)
+                sectors.append(round(math.atan2(north, east) / math.tau * SECTORS) % SECTORS)
+                gains.append(gain)
+        firsts[index + 1] = len(spots)
+    return firsts, np.array(spots), np.array(sectors), np.array(gains)
+
+
+@kernel("i8[::1], i8[::1], i8[::1], f8[::1], i8, i8[:, ::1], i1[:, :, ::1], i8[:, ::1]")
+def _gains(
+    firsts: Indices,
+    spots: Indices,
+    sectors: Indices,
+    gains: Floats,
+    count: int,
+    cells: Indices,
+    arrivals: NDArray[np.int8],
+    nearest_eyes: Indices,
+) -> tuple[Floats, Floats]:
+    """For each eye, what the way there shows, and what each direction from it then adds."""
+    on_the_way, added = np.zeros(len(cells)), np.zeros((len(cells), SECTORS))
+    taken = np.zeros(count)
+    for index in range(len(cells)):
+        taken[:] = 0
+        i, j, k = cells[index, 0], cells[index, 1], cells[index, 2]
+        moves = 0
+        while index and arrivals[i, j, k] >= 0:
+            move = arrivals[i, j, k]
+            i, j, k, moves = i - MOVES[move, 0], j - MOVES[move, 1], k - MOVES[move, 2], moves + 1
+            eye = nearest_eyes[i, j]
+            if moves % GLANCE_EVERY or eye < 0:
+                continue
+            leftmost = MOVES[move, 3] * SECTORS // 8 + SECTORS_IN_VIEW // 2 + SECTORS
+            for entry in range(firsts[eye], firsts[eye + 1]):
+                if (leftmost - sectors[entry]) % SECTORS < SECTORS_IN_VIEW:
+                    on_the_way[index] += max(gains[entry] - taken[spots[entry]], 0.0)
+                    taken[spots[entry]] = max(gains[entry], taken[spots[entry]])
+        for entry in range(firsts[index], firsts[index + 1]):
+            added[index, sectors[entry]] += max(gains[entry] - taken[spots[entry]], 0.0)
+    return on_the_way, added
