@@ -94,9 +94,8 @@ def _groups(stands: list[Stand], random: np.random.Generator) -> list[list[Stand
                 group.append(stand)
                 waiting = [other for other in waiting if other is not stand]
         groups.append([group[index] for index in random.permutation(len(group))])
-    return sorted(
-        groups, key=lambda group: (group[0][0].kind != "person", -sum(_area(stand) for stand in group))
-    )
+    # Rounded, or a tie would be broken by the last bit of a sum, which Python 3.12 computes differently.
+    return sorted(groups, key=lambda group: (group[0][0].kind != "person", -round(sum(map(_area, group)), 6)))
 
 
 def _box(bodies: list[Body]) -> Floats:
