@@ -23,17 +23,21 @@ from wayhawk.wire.messages import Floats, wrap_angle
 GIVE_UP_PLACE_AFTER = 7.0
 GREED = ((10.0, 40.0), (0.55, 1.0))
 """Over the seconds of a search: near pockets are cleared first, and later whatever shows the most."""
+LEAST_GAIN = ((45.0, 150.0), (1.5, 12.0))
+"""Over the seconds of a search, the square metres that a view must show: a long one leaves the dregs."""
 CLOSE_CALL = 0.8
 """Nobody tells two things apart by a smaller difference in distance."""
 CONVINCING, SECONDED, LAST_RESORT = 0.72, 0.62, 0.55
 """The fit that a close look must leave; the same where the detector agrees; and once no better turns up."""
+UNCLEAR = 0.35
+"""The fit of colour or material that does for a last resort, as light and shade blur them."""
 SECOND_LOOK = 0.3
 """From this fit until it convinces, a thing is worth a look from one more side."""
 PRESSING = 0.15
 """The aircraft waits for a verdict this urgent. The rest are made on the way."""
 HEADWAY = 0.45
 """The share of its top speed at which the aircraft closes on a thing, detours and a last look included."""
-WORTH_A_DOUBT = 3.0
+WORTH_A_DOUBT = 5.0
 """The square metres that a view must show, when the search is only for something better."""
 STALE = 35.0
 """Seconds after which the pose may have drifted too far to arrive by memory alone."""
@@ -100,35 +104,36 @@ class Finder:
         return bool(barred.sum() > reached.sum() / 2)
 
     def _candidates(self) -> list[Remembered]:
-        flight, objects = self._flight, self._flight.here.knowledge.objects
-        barred = [
-            o.box for thing in flight.mission.never for o in choosing.suspects(thing, objects, self._origin)
-        ]
+        # A look-alike often just passes, so what is still in doubt from close is kept as a last resort.
+        allowed = self._allowed(ACCEPTED)
+        likely = [each for each in allowed if each.id not in self._looked_at or self._convinces(each)]
+        if likely or not (self._searched or self._elapsed > self._flight.here.settings.patience / 2):
+            return likely
+        return [each for each in self._allowed(UNCLEAR) if each.fit(Look(self._look.noun)) >= LAST_RESORT]
+
+    def _allowed(self, least: float) -> list[Remembered]:
+        flight, here = self._flight, self._flight.here
+        objects, origin = here.knowledge.objects, self._origin
+        barred = [o.box for thing in flight.mission.never for o in choosing.suspects(thing, objects, origin)]
         if self._thing.other:
             barred += flight.history.visited
-        allowed = [
-            candidate
-            for candidate in choosing.matches(self._thing, objects, self._origin) or self._hidden_by_scenery()
-            if not any(choosing.same_place(candidate.box, box) for box in barred)
-        ]
-        # A look-alike often just passes, so what is still in doubt from close is kept as a last resort.
-        likely = [each for each in allowed if each.id not in self._looked_at or self._convinces(each)]
-        if likely or not (self._searched or self._elapsed > flight.here.settings.patience / 2):
-            return likely
-        return [each for each in allowed if each.fit(Look(self._look.noun)) >= LAST_RESORT]
+        fitting = choosing.matches(self._thing, objects, origin, least) or self._hidden_by_scenery(least)
+        return [each for each in fitting if not any(choosing.same_place(each.box, box) for box in barred)]
 
-    def _hidden_by_scenery(self) -> list[Remembered]:
+    def _hidden_by_scenery(self, least: float) -> list[Remembered]:
         """Scenery is known only in patches, so the map says what is "behind the shelves"."""
-        here, rules = self._flight.here, self._thing.relations
+        here, rules, origin = self._flight.here, self._thing.relations, self._origin
         if len(rules) != 1 or rules[0].kind != "behind" or rules[0].negated or not rules[0].anchors:
             return []
-        objects, anchor, eye = here.knowledge.objects, rules[0].anchors[0], self._origin.position
-        patches = choosing.picks(anchor, objects, self._origin) if Look.of(anchor).scenery else []
+        objects, anchor = here.knowledge.objects, rules[0].anchors[0]
+        patches = choosing.picks(anchor, objects, origin) if Look.of(anchor).scenery else []
         return [
             each
-            for each in choosing.matches(replace(self._thing, relations=()), objects, self._origin)
+            for each in choosing.matches(replace(self._thing, relations=()), objects, origin, least)
             if beside(each, patches, choosing.NEAR)
-            and not here.terrain.in_sight(eye[None], boxes.centre(each.box), boxes.size(each.box))[0]
+            and not here.terrain.in_sight(
+                origin.position[None], boxes.centre(each.box), boxes.size(each.box)
+            )[0]
         ]
 
     def _convinces(self, candidate: Remembered) -> bool:
@@ -171,7 +176,7 @@ class Finder:
             radius = distance + (CLOSE_CALL if rank.greatest else -CLOSE_CALL)
             circles = [(point, radius, float(not rank.greatest)) for point in points]
             interest = Interest(circles, float(rank.greatest))
-        return self._follow_lead() or self._explore(replace(interest, least_gain=WORTH_A_DOUBT))
+        return self._follow_lead() or self._explore(interest, WORTH_A_DOUBT)
 
     def _has_ruled_out_another(self) -> bool:
         """A phrase like "not the one by the desk" speaks of one, and it has been found."""
@@ -231,7 +236,7 @@ class Finder:
             f"checking a possible {self._look.phrase}", here.path_to(view.position), view.heading, middle
         )
 
-    def _explore(self, interest: Interest) -> Plan | None:
+    def _explore(self, interest: Interest, least_gain: float = 0.0) -> Plan | None:
         here = self._flight.here
         if self._viewpoint is not None and self._done_with(self._viewpoint):
             self._spent.append(self._viewpoint)
@@ -245,6 +250,7 @@ class Finder:
             Sight(useful_range(here.camera), math.tan(here.half_view - 0.04 + here.camera.pitch)),
             hiding_spots(here.terrain, max(here.knowledge.floor, here.terrain.ground), interest),
             1.0 if self._thing.rank else float(np.interp(self._elapsed, *GREED)),
+            max(least_gain, float(np.interp(self._elapsed, *LEAST_GAIN))),
             self._viewpoint,
             self._spent,
             self._venturing and self._elapsed < here.settings.patience,

@@ -1,7 +1,7 @@
 """What a description, and the things seen so far, say about where to look."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -31,7 +31,6 @@ def leads(
 ) -> Iterator[tuple[Remembered, Look]]:
     """Whatever a closer look could turn into the target, or into the landmark beside one."""
     look, objects = Look.of(thing), here.knowledge.objects
-    unexamined = [candidate for candidate in objects if not candidate.examined]
     found = choosing.distinct(look, objects)
     required = _looks([anchor for rule in thing.relations if not rule.negated for anchor in rule.anchors])
     landmarks = [each for anchor in required for each in choosing.distinct(anchor, objects)]
@@ -49,7 +48,7 @@ def leads(
             return WORTH_GOING_BACK
         return STRIKING_LEAD if score >= STRIKING_SCORE else LEAD
 
-    for candidate in unexamined:
+    for candidate in _unsettled(look, objects):
         fit = candidate.fit(look)
         if candidate in found:
             if thing.rank and not (candidate.placed and fit >= CERTAIN):
@@ -58,11 +57,21 @@ def leads(
             yield candidate, look
     for anchor in anchors_of(thing):
         anywhere = thing.rank is not None and anchor is thing.rank.anchor
-        least, sure = LAST_LOOK if last_look else LEAD, choosing.least_fit(anchor)
-        for candidate in unexamined:
-            in_doubt = least <= candidate.fit(Look.of(anchor)) < sure
+        least = LEAD if (anywhere or Look.of(anchor).scenery) and not last_look else LAST_LOOK
+        for candidate in _unsettled(Look.of(anchor), objects):
+            in_doubt = least <= candidate.fit(Look.of(anchor)) < choosing.least_fit(anchor)
             if in_doubt and (anywhere or beside(candidate, found, HINT_RADIUS)):
                 yield candidate, Look.of(anchor)
+
+
+def _unsettled(look: Look, objects: Sequence[Remembered]) -> Iterator[Remembered]:
+    """A close view in passing may be a poor one, so it does not rule out what both models half believe in."""
+    for known in objects:
+        half_believed = STRIKING_LEAD <= known.fit(look) < ACCEPTED and not look.scenery
+        if not known.examined or (
+            half_believed and known.scores.get(look.noun, 0.0) >= STRIKING_SCORE * 0.75
+        ):
+            yield known
 
 
 def hints(thing: Thing, here: Situation, origin: Pose) -> Interest:
@@ -91,7 +100,8 @@ def glimpses(thing: Thing, here: Situation) -> list[tuple[Floats, float]]:
     for known in here.knowledge.objects:
         if known.fits and not known.examined and known.best_fit < ACCEPTED:
             promise = (
-                known.fit(look) * min(known.scores.get(look.noun, 0.0), STRIKING_SCORE) for look in looks
+                (known.fit(look) + 0.02) * min(known.scores.get(look.noun, 0.0), STRIKING_SCORE)
+                for look in looks
             )
             found.append((boxes.centre(known.box), 1 + GLIMPSE_WEIGHT * max(promise, default=0.0)))
     return found

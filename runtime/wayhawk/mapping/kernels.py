@@ -21,6 +21,8 @@ Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Chances = NDArray[np.uint8]
 """In hundredths."""
+BODY = 0.3
+"""This much below a cell must be in view too, as the mere top of a thing is not recognised."""
 BEST_CHANCE = 97.0
 ONE_LOOK = 0.7
 """However near, a thing may be cut off or half hidden in any one frame."""
@@ -131,5 +133,6 @@ def mark_inspected(
             y = (j + 0.5) * CELL - eye[1]
             for k in range(span[0, 2], span[1, 2]):
                 u, v, ahead = _project(x, y, (k + 0.5) * CELL - eye[2], rotation, lens)
-                if 0 <= u < columns and 0 <= v < rows and ahead < min(reach, clear[int(v), int(u)] + CELL):
+                in_view = 0 <= u < columns and 0 <= v < rows - BODY * lens[1] / max(ahead, CELL)
+                if in_view and ahead < min(reach, clear[int(v), int(u)] + CELL):
                     inspected[i, j, k] = math.ceil(chance_of_finding(ahead, inspected[i, j, k]))

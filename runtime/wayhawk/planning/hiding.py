@@ -28,8 +28,6 @@ class Interest:
     outside: float = 1.0
     glimpses: Sequence[tuple[Floats, float]] = ()
     """Things that were too unlike the goal for a detour of their own, each with a factor on the weight."""
-    least_gain: float = 1.0
-    """Square metres. When no view shows this much, the place counts as searched."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +37,6 @@ class Spots:
     """In square metres of unseen floor."""
     found: Floats
     """The chance, in hundredths, that a thing there would have been found by now."""
-    least_gain: float
 
 
 def hiding_spots(terrain: Terrain, floor: float, interest: Interest) -> Spots:
@@ -64,4 +61,4 @@ def hiding_spots(terrain: Terrain, floor: float, interest: Interest) -> Spots:
         factors = np.maximum(factors, factor * (np.hypot(*(points - centre)[:, :2].T) < GLIMPSED_WITHIN))
     worth *= weights * factors
     left = (worth > 0) & (found < BEST_CHANCE)
-    return Spots(points[left], worth[left], found[left], interest.least_gain)
+    return Spots(points[left], worth[left], found[left])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from wayhawk.jit import kernel
-from wayhawk.mapping.kernels import CELL, Indices, Mask, chance_of_finding
+from wayhawk.mapping.kernels import BODY, CELL, Indices, Mask, chance_of_finding
 from wayhawk.planning.hiding import Spots
 from wayhawk.planning.routes import MOVES, Routes
 from wayhawk.planning.terrain import Terrain, clear_line
@@ -55,11 +55,12 @@ def choose_viewpoint(
     sight: Sight,
     spots: Spots,
     greed: float,
+    least_gain: float,
     current: Viewpoint | None,
     spent: list[Viewpoint],
     venturing: bool,
 ) -> Viewpoint | None:
-    """None once nothing is left worth looking at. `greed` is the power of a view's gain in its value.
+    """None once no view shows `least_gain` square metres. `greed` is the power of a gain in a view's value.
 
     `venturing` admits places that have not been seen themselves, such as the far side of a rack.
     """
@@ -86,7 +87,7 @@ def choose_viewpoint(
     seconds = seconds + TURNING_SHARE * turning / vehicle.max_yaw_rate
     seen = gains + LATER_VIEWS_SHARE * (sectors.sum(axis=1, keepdims=True) - gains)
     seen += ON_THE_WAY * on_the_way[:, None]
-    value = np.where(gains < spots.least_gain, 0.0, np.abs(seen) ** greed / seconds)
+    value = np.where(gains < least_gain, 0.0, np.abs(seen) ** greed / seconds)
     if current is not None:
         value[1, _angle_between(HEADINGS, current.heading) < 0.8] *= LOYALTY
 
@@ -137,7 +138,7 @@ def _shown(
                 continue
             level = math.sqrt(east * east + north * north)
             gain = worth[spot] * (chance_of_finding(level + CELL, found[spot]) - found[spot]) / 100
-            in_view = abs(points[spot, 2] - eye[2]) < steepest * level
+            in_view = abs(points[spot, 2] - BODY - eye[2]) < steepest * level
             if gain > NEGLIGIBLE and in_view and clear_line(solid, eye, points[spot], CELL):
                 spots.append(spot)
                 sectors.append(round(math.atan2(north, east) / math.tau * SECTORS) % SECTORS)
