@@ -110,3 +110,8 @@ def test_the_default_start_is_clear_and_cannot_see_the_red_crate(loaded):
     assert "floor" in seen
     assert crate not in seen
     assert simulator.reset(Episode(scene.name, start, 0.0, vehicle=Vehicle(1.1, 1.1))).contact is None
+
+
+def test_rows_of_equal_area_are_placed_alike_on_every_python():
+    crate = next(body for body in generate_warehouse(224).bodies if body.name == "crate_4")
+    assert crate.position[:2] == pytest.approx((-10.13, -9.03), abs=0.01)
