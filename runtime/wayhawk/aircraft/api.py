@@ -15,7 +15,7 @@ import numpy as np
 
 from wayhawk.aircraft import preflight, readiness
 from wayhawk.aircraft.authority import State
-from wayhawk.aircraft.cores import spare_cores
+from wayhawk.aircraft.cores import real_time, spare_cores
 from wayhawk.aircraft.flight import FIX_TIMEOUT, Flight, Goal
 from wayhawk.cameras.sources import CameraSource, open_camera
 from wayhawk.config import load_config
@@ -122,6 +122,7 @@ class Aircraft:
         velocities = autopilot.pose.velocity, self._flight.authority.sent.velocity
         return max(math.hypot(*velocity) for velocity in velocities) > STOPPED_SPEED
 
+    @real_time()
     def _run(self) -> None:
         due = time.monotonic()
         try:

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 import psutil
 
+from wayhawk.aircraft.cores import real_time
 from wayhawk.cameras.calibration import read_calibration
 from wayhawk.cameras.diagnosis import check_opencv
 from wayhawk.cameras.sources import CameraSource, open_camera
@@ -46,6 +47,9 @@ def check_machine() -> Iterator[Finding]:
     jetson = f", Jetson Linux {release.read_text().split(',')[0].lstrip('# ')}" if release.is_file() else ""
     software = f"Python {platform.python_version()}, NumPy {np.__version__}"
     yield Finding("machine", "ok", f"{platform.machine()}, {psutil.cpu_count()} cores{jetson}, {software}")
+    with real_time() as granted:
+        advice = "real-time priority is not allowed, so ticks may run a few ms late: set `ulimit -r 1`"
+    yield Finding("priority", "ok", "real-time") if granted else Finding("priority", "skipped", advice)
     memory, disk = psutil.virtual_memory().available, shutil.disk_usage(Path.cwd()).free
     yield judge(
         "memory",

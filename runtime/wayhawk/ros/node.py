@@ -21,7 +21,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from wayhawk.aircraft.api import MAX_BRAKING_TIME, STOPPED_SPEED
-from wayhawk.aircraft.cores import spare_cores
+from wayhawk.aircraft.cores import real_time, spare_cores
 from wayhawk.cameras.calibration import read_calibration
 from wayhawk.config import load_config
 from wayhawk.language.parser import parse_goal
@@ -227,6 +227,8 @@ def run(arguments: Sequence[str], defaults: Parameters, vision_loader: VisionLoa
         navigation = NavigationNode(node, declare(node, defaults), vision_loader)
         stack.callback(navigation.close)
         gc.freeze()  # A full collection would otherwise walk all that is loaded, between two ticks.
+        if not node.get_parameter("use_sim_time").value:
+            stack.enter_context(real_time())
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
