@@ -1,15 +1,21 @@
+import json
 import time
 from collections import Counter
+from contextlib import closing
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
-from wayhawk.status import Mapped
-from wayhawk.wire.messages import Frame, Pose, yaw_quaternion
+from wayhawk.logs.recorder import FlightRecorder
+from wayhawk.settings import Settings
+from wayhawk.status import Commanded, Mapped, Status, Timed
+from wayhawk.wire.messages import Frame, Pose, Setpoint, yaw_quaternion
 from wayhawk_bench.peers.accuracy import NOUNS, depth_errors, detector_recall
 from wayhawk_bench.peers.views import View
 from wayhawk_bench.profiling import jetson
+from wayhawk_bench.profiling.command import command
 from wayhawk_bench.profiling.flight import core_shares
 from wayhawk_bench.profiling.meter import Meter
 from wayhawk_bench.profiling.work import count_work
@@ -152,3 +158,22 @@ def test_a_flight_in_spells_is_measured_and_plotted():
     assert 0 < rows[0]["area_seen_m2"] < rows[1]["area_seen_m2"]
     svg = ElementTree.fromstring(plot.draw({"hour": rows}))
     assert len(svg.findall(".//{*}circle")) == 4
+
+
+def test_any_flight_log_gives_its_stage_times_and_a_latency_profile(tmp_path):
+    log, output = tmp_path / "flight.mcap", tmp_path / "latency.json"
+    with closing(FlightRecorder(log, Settings(), lossless=True)) as recorder:
+        for now, seconds in ((1.0, 0.1), (1.05, 0.3), (1.2, 0.5)):
+            pose = Pose(now, np.zeros(3), yaw_quaternion(0.0), np.zeros(3))
+            recorder(Commanded(now, pose, Setpoint(), Status()))
+            recorder(Timed("detect", seconds))
+    result = CliRunner().invoke(command, ["--log", str(log), "--json", str(output)])
+    assert result.exit_code == 0, result.output
+    report = json.loads(output.read_text())
+    assert report["latencies"] == {"detect": 0.3}
+    assert report["stages"]["detect"]["overruns"] == 2
+    assert (report["stages"]["setpoint_gap"]["worst_ms"], report["stages"]["setpoint_gap"]["overruns"]) == (
+        150,
+        1,
+    )
+    assert CliRunner().invoke(command, ["--log", str(output)]).exit_code == 2

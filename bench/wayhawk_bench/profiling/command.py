@@ -18,7 +18,8 @@ from wayhawk.wire.errors import Refused
 from wayhawk_bench import provenance
 from wayhawk_bench.profiling import jetson, startup, work
 from wayhawk_bench.profiling.flight import Stopwatch, fly, simulator_process
-from wayhawk_bench.profiling.summary import show
+from wayhawk_bench.profiling.stages import logged_times, stage_table
+from wayhawk_bench.profiling.summary import show, show_stages
 from wayhawk_bench.profiling.wire import frame_transport_ratio
 from wayhawk_bench.results import write_whole
 from wayhawk_models.backends.onnx_runtime import usable_cores
@@ -54,6 +55,9 @@ RATIOS = (
 @click.option("--seconds", type=click.FloatRange(2, 3600), default=60.0, help="The longest that it flies.")
 @click.option("--threads", type=click.IntRange(min=1), help="For the models. [default: every core]")
 @click.option("--sim", metavar="HOST:PORT", help="Use this `wayhawk sim` server, such as a workstation's.")
+@click.option(
+    "--log", type=click.Path(path_type=Path), help="Fly nothing, and time this flight log's stages."
+)
 def command(
     output: Path | None,
     peers: bool,
@@ -64,10 +68,13 @@ def command(
     seconds: float,
     threads: int | None,
     sim: str | None,
+    log: Path | None,
 ) -> None:
     """Fly once in real time, and time every stage."""
     threads, directory = threads or usable_cores(), default_directory()
     try:
+        if log:
+            return _time_log(log, output)
         for package, extra in PEER_PACKAGES.items():
             if peers and not importlib.util.find_spec(package):
                 raise Refused(f"--peers needs {package}: pip install 'wayhawk[{extra}]'")
@@ -81,7 +88,6 @@ def command(
             jetson.recording() if is_jetson() else contextlib.nullcontext() as board,
         ):
             flight = fly(flown, mission, watch, address, seed, seconds)
-        stages = flight["stages"]
         report = {
             "format_version": FORMAT_VERSION,
             "commit": provenance.commit(),
@@ -92,11 +98,7 @@ def command(
             "goal": goal,
             "seed": seed,
             **flight,
-            "latencies": {
-                stage: round(stages[stage]["p50_ms"] / 1e3, 5)
-                for stage in asdict(Latencies())
-                if stage in stages
-            },
+            "latencies": _medians(flight["stages"]),
             "peak_memory_mb": startup.peak_memory_mb(),
             "jetson": board,
             "commands_s": startup.command_seconds(goal),
@@ -116,6 +118,20 @@ def command(
     except (Refused, ModelError, OSError) as error:
         click.echo(f"latency: {error}", err=True)
         sys.exit(2)
+
+
+def _time_log(log: Path, output: Path | None) -> None:
+    stages = stage_table(logged_times(log))
+    show_stages(stages, log.name)
+    if output:
+        report = {"format_version": FORMAT_VERSION, "stages": stages, "latencies": _medians(stages)}
+        write_whole(output, json.dumps(report, indent=2) + "\n")
+
+
+def _medians(stages: dict[str, dict[str, Any]]) -> dict[str, float]:
+    return {
+        stage: round(stages[stage]["p50_ms"] / 1e3, 5) for stage in asdict(Latencies()) if stage in stages
+    }
 
 
 def _with_untrained_depth(directory: Path, scratch: Path) -> Path:

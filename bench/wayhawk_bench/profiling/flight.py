@@ -9,14 +9,14 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numba.core.event import install_recorder
 
 from wayhawk import rates
+from wayhawk.aircraft.cores import real_time
 from wayhawk.cameras.sources import open_camera
 from wayhawk.logs.recorder import FlightRecorder, new_log_path
 from wayhawk.mission import Mission
@@ -28,15 +28,11 @@ from wayhawk.wire.client import RemoteSimulator
 from wayhawk.wire.errors import Refused
 from wayhawk.wire.simulator import Episode
 from wayhawk_bench.profiling.meter import Meter, MeteredScheduler, metered_vision, thread_seconds
+from wayhawk_bench.profiling.stages import stage_table
 from wayhawk_models.vision import Vision
 from wayhawk_sim.scenes.starts import default_start
 
 FRAME_SPACING = 0.8
-PERCENTILES = {"p50": 50, "p95": 95, "p99": 99, "worst": 100}
-BUDGETS = asdict(rates.Latencies()) | {
-    "control": rates.CONTROL_PERIOD,
-    "setpoint_gap": 2 * rates.CONTROL_PERIOD,
-}
 
 
 class Stopwatch:
@@ -57,18 +53,6 @@ class Stopwatch:
             if self._last_setpoint is not None:
                 self.seconds["setpoint_gap"].append(now - self._last_setpoint)
             self._last_setpoint = now
-
-    def stages(self) -> dict[str, dict[str, Any]]:
-        return {
-            stage: {"calls": len(seconds)}
-            | {
-                f"{name}_ms": round(1e3 * float(np.percentile(seconds, q)), 2)
-                for name, q in PERCENTILES.items()
-            }
-            | {"budget_ms": 1e3 * BUDGETS[stage] if stage in BUDGETS else None}
-            | {"overruns": sum(each > BUDGETS[stage] for each in seconds) if stage in BUDGETS else None}
-            for stage, seconds in sorted(self.seconds.items())
-        }
 
 
 @contextlib.contextmanager
@@ -109,6 +93,7 @@ def fly(
         compiling = stack.enter_context(install_recorder("numba:compiler_lock"))
         imported = set(sys.modules)
         tick, step = meter.wrap("control", navigator.tick), meter.wrap("simulator_client", simulator.step)
+        first_in_line = stack.enter_context(real_time())
         began = time.monotonic()
         recorder.goal(began, mission.text)
         navigator.begin(mission)
@@ -123,7 +108,8 @@ def fly(
         return {
             "outcome": "collision" if state.contact else navigator.status.outcome or "timeout",
             "flight_s": round(lasted, 1),
-            "stages": watch.stages(),
+            "real_time_priority": first_in_line,
+            "stages": stage_table(watch.seconds),
             "outside_models": core_shares(spent, meter.calls, lasted, navigator.mono),
             "log": {"mb": round(recorder.path.stat().st_size / 2**20, 1), "events_dropped": recorder.dropped},
             "compiled_in_flight": bool(compiling.buffer),

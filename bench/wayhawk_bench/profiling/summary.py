@@ -7,17 +7,20 @@ from rich.console import Console
 from rich.table import Table
 
 
-def show(report: dict[str, Any]) -> None:
-    rows = report["stages"]
-    table = Table("stage", *next(iter(rows.values())), title=f"{report['models']}\n{report['machine']}")
+def show_stages(rows: dict[str, dict[str, Any]], title: str) -> None:
+    table = Table("stage", *next(iter(rows.values())), title=title)
     for stage, row in rows.items():
         table.add_row(stage, *("" if value is None else f"{value:g}" for value in row.values()))
-    console = Console(markup=False, highlight=False, width=110)
-    console.print(table)
+    _print(table)
+
+
+def show(report: dict[str, Any]) -> None:
+    show_stages(report["stages"], f"{report['models']}\n{report['machine']}")
     outside, commands = report["outside_models"], report["commands_s"]
     lines = [
         f"Flight: {report['outcome']} after {report['flight_s']} s; "
         f"{'something' if report['compiled_in_flight'] else 'nothing'} compiled in it.",
+        f"The control loop had {'real-time' if report['real_time_priority'] else 'ordinary'} priority.",
         f"Outside the models: {outside['share_of_core']:.1%} of a core ({_listed(outside['parts'], '.1%')}).",
         f"Not counted in that: {_listed(outside['apart'], '.1%')}.",
         f"Start-up: {report['startup']['seconds']} s. Peak memory: {report['peak_memory_mb']} MB.",
@@ -48,7 +51,11 @@ def show(report: dict[str, Any]) -> None:
             f"Depth error in % against {_listed(accuracy['depth']['ours_against_percent'], '.1f')}.",
             f"Voxels the same as OctoMap's, in %: {_listed(accuracy['map']['same_percent'], '.1f')}.",
         ]
-    console.print("\n".join(lines))
+    _print("\n".join(lines))
+
+
+def _print(what: Table | str) -> None:
+    Console(markup=False, highlight=False, width=110).print(what)
 
 
 def _listed(figures: Mapping[str, float], form: str) -> str:

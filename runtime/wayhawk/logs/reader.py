@@ -84,13 +84,29 @@ class FlightLog:
                         yield frame
                         frame = None
                 elif channel.topic in format.ADAPTERS and channel.topic != Timing.topic:
-                    record = format.ADAPTERS[channel.topic].validate_json(message.data)
+                    record = self._parse(channel, message)
                     if isinstance(record, FrameHeader):
                         frame = StoredFrame(record)
                     elif isinstance(record, Input | Tick):
                         yield record
-            except (ValidationError, DecodeError, McapError):
-                raise Refused(f"{self.path} has a malformed message on {channel.topic}") from None
+            except (DecodeError, McapError):
+                raise self._malformed(channel) from None
+
+    def records_on(self, *topics: str) -> Iterator[format.Record]:
+        return (
+            self._parse(channel, message)
+            for channel, _, message in self.messages()
+            if channel.topic in topics
+        )
+
+    def _parse(self, channel: records.Channel, message: records.Message) -> format.Record:
+        try:
+            return format.ADAPTERS[channel.topic].validate_json(message.data)
+        except ValidationError:
+            raise self._malformed(channel) from None
+
+    def _malformed(self, channel: records.Channel) -> Refused:
+        return Refused(f"{self.path} has a malformed message on {channel.topic}")
 
     def messages(self) -> Iterator[tuple[records.Channel, records.Schema, records.Message]]:
         schemas: dict[int, records.Schema] = {}
