@@ -26,7 +26,7 @@ class Settings:
     command_timeout: float = 0.0
     """How long the autopilot keeps flying the last setpoint if this program dies."""
     patience: float = 76.0
-    """The time in which to reach the "farthest" or "largest": it looks for a better one while that allows."""
+    """Seconds at 2 m/s in which to reach the "farthest" or "largest"; it looks for a better one meanwhile."""
 
     @property
     def reach(self) -> float:

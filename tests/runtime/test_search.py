@@ -21,7 +21,7 @@ from wayhawk.planning.routes import Routes
 from wayhawk.planning.terrain import survey_terrain
 from wayhawk.planning.viewpoints import Sight, choose_viewpoint
 from wayhawk.settings import Settings
-from wayhawk.wire.messages import Camera, Pose, yaw_quaternion
+from wayhawk.wire.messages import Camera, Pose, Vehicle, yaw_quaternion
 
 POSE = Pose(0.0, np.array([0.0, 0.0, 1.5]), yaw_quaternion(0.0), np.zeros(3))
 SIGHT = Sight(10.0, 0.47)
@@ -111,11 +111,13 @@ def thing(number, centre, fits, score=0.3):
     return Remembered(number, box, np.zeros(len(COLORS)), scores, fits, True, seen_at=0.0, placed=True)
 
 
-def plans(world, goal, objects, *times):
+def plans(world, goal, objects, *times, speed=2.0):
+    settings = Settings(Vehicle(max_speed=speed))
+
     def situation(now):
         knowledge = Knowledge(tuple(replace(each, seen_at=now) for each in objects), now)
         surroundings = Camera(), world.grid, knowledge, Airspace(np.zeros(2)), np.empty((0, 3))
-        return Situation(now, replace(POSE, time=now), Settings(), *surroundings, held=True)
+        return Situation(now, replace(POSE, time=now), settings, *surroundings, held=True)
 
     executive = Executive(parse_goal(goal), History())
     return [executive.plan(situation(now)) for now in times]
@@ -156,4 +158,11 @@ def test_patience_with_a_rank_allows_for_the_way_to_the_best_so_far(hall, distan
     *_, plan = plans(
         hall, "go to the largest crate", [crate], 0.0, Settings().patience - 6, Settings().patience - 5.5
     )
+    assert plan.activity.startswith(activity)
+
+
+@pytest.mark.parametrize(("speed", "activity"), [(2.0, "searched everywhere"), (0.5, "searching")])
+def test_a_slow_aircraft_searches_as_thoroughly_as_a_fast_one(hall, speed, activity):
+    fill(hall, (-7, -7, 0.3), (-4.5, -4.5, 1), UNKNOWN)
+    *_, plan = plans(hall, "go to the crate", [], 0.0, 150.0, speed=speed)
     assert plan.activity.startswith(activity)

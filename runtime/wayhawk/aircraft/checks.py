@@ -38,6 +38,13 @@ class Finding:
     text: str
 
 
+ORDINARY_PRIORITY = Finding(
+    "priority",
+    "skipped",
+    "real-time priority is not allowed, so ticks may run a few ms late: set `ulimit -r 1`",
+)
+
+
 def judge(subject: str, good: bool, fact: str, fix: str) -> Finding:
     return Finding(subject, "ok", fact) if good else Finding(subject, "failed", f"{fact}: {fix}")
 
@@ -48,8 +55,8 @@ def check_machine() -> Iterator[Finding]:
     software = f"Python {platform.python_version()}, NumPy {np.__version__}"
     yield Finding("machine", "ok", f"{platform.machine()}, {psutil.cpu_count()} cores{jetson}, {software}")
     with real_time() as granted:
-        advice = "real-time priority is not allowed, so ticks may run a few ms late: set `ulimit -r 1`"
-    yield Finding("priority", "ok", "real-time") if granted else Finding("priority", "skipped", advice)
+        priority = Finding("priority", "ok", "real-time") if granted else ORDINARY_PRIORITY
+    yield priority
     memory, disk = psutil.virtual_memory().available, shutil.disk_usage(Path.cwd()).free
     yield judge(
         "memory",

@@ -35,8 +35,8 @@ SECOND_LOOK = 0.3
 """From this fit until it convinces, a thing is worth a look from one more side."""
 PRESSING = 0.15
 """The aircraft waits for a verdict this urgent. The rest are made on the way."""
-HEADWAY = 0.45
-"""The share of its top speed at which the aircraft closes on a thing, detours and a last look included."""
+FULL_PACE, HEADWAY = 2.0, 0.9
+"""The top speed that the search's seconds are meant for, and how fast a thing is then closed on."""
 WORTH_A_DOUBT = 5.0
 """The square metres that a view must show, when the search is only for something better."""
 STALE = 35.0
@@ -66,7 +66,9 @@ class Finder:
 
     @property
     def _elapsed(self) -> float:
-        return self._flight.here.now - self._origin.time
+        """The search's clock runs slower in a slower aircraft, so that it searches as thoroughly."""
+        here = self._flight.here
+        return (here.now - self._origin.time) * min(here.settings.vehicle.max_speed / FULL_PACE, 1.0)
 
     def _decide(self) -> Plan:
         here, candidates = self._flight.here, self._candidates()
@@ -161,7 +163,7 @@ class Finder:
         denied = any(rule.negated for rule in thing.relations) or any(map(anchors_of, thing.excluding))
         if not (rank or denied) or self._out_of_patience:
             return None
-        way_there = here.distance_to(boxes.centre(best.box)) / (HEADWAY * here.settings.vehicle.max_speed)
+        way_there = here.distance_to(boxes.centre(best.box)) / HEADWAY
         self._out_of_patience = self._elapsed + way_there > here.settings.patience
         interest = Interest([])
         if rank is None:
