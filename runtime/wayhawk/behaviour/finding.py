@@ -128,7 +128,8 @@ class Finder:
         if len(rules) != 1 or rules[0].kind != "behind" or rules[0].negated or not rules[0].anchors:
             return []
         objects, anchor = here.knowledge.objects, rules[0].anchors[0]
-        patches = choosing.picks(anchor, objects, origin) if Look.of(anchor).scenery else []
+        if not Look.of(anchor).scenery or not (patches := choosing.picks(anchor, objects, origin)):
+            return []
         return [
             each
             for each in choosing.matches(replace(self._thing, relations=()), objects, origin, least)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import uniform_filter
 
-from wayhawk.mapping.kernels import BEST_CHANCE, CELL
+from wayhawk.mapping.kernels import BEST_CHANCE, CELL, Mask
 from wayhawk.planning.terrain import Terrain
 from wayhawk.wire.messages import Floats
 
@@ -55,10 +55,14 @@ def hiding_spots(terrain: Terrain, floor: float, interest: Interest) -> Spots:
     points, found = terrain.centre(cells), terrain.inspected[tuple(cells.T)].astype(np.float64)
     weights = np.full(len(points), interest.outside)
     for centre, radius, weight in interest.circles:
-        weights[np.hypot(*(points - centre)[:, :2].T) < radius] = weight
+        weights[_within(points, centre, radius)] = weight
     factors = np.ones(len(points))
     for centre, factor in interest.glimpses:
-        factors = np.maximum(factors, factor * (np.hypot(*(points - centre)[:, :2].T) < GLIMPSED_WITHIN))
+        factors = np.maximum(factors, factor * _within(points, centre, GLIMPSED_WITHIN))
     worth *= weights * factors
     left = (worth > 0) & (found < BEST_CHANCE)
     return Spots(points[left], worth[left], found[left])
+
+
+def _within(points: Floats, centre: Floats, radius: float) -> Mask:
+    return np.asarray(np.hypot(points[:, 0] - centre[0], points[:, 1] - centre[1]) < radius)
